@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from kairo_bot.live.sources import LiveSources
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.service.memory import Memory
-from kairo_bot.service.surroundings import Surroundings
 from kairo_bot.settings import Settings
 from kairo_bot.store.database import Database
 from kairo_bot.store.migrations import migrate
@@ -22,7 +22,7 @@ async def open_kairo(settings: Settings, with_bank: bool = True) -> AsyncIterato
         await asyncio.to_thread(migrate, database)
         memory = Memory(settings, database)
         stack.callback(memory.close)
-        around = Surroundings(settings.config, memory)
+        around = LiveSources(settings.config, memory)
         kairo = Kairo(settings, database, memory, around)
         kairo.watched["model"] = lambda: memory.problem
         kairo.watched["sources"] = lambda: ", ".join(around.problems) or None

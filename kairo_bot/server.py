@@ -17,12 +17,16 @@ from kairo_bot.core.actor import Place
 from kairo_bot.core.errors import InvalidInput, Unavailable
 from kairo_bot.jobs.broker import Broker
 from kairo_bot.jobs.runner import Handler, Runner
-from kairo_bot.service import banking, capture, escalation, intake, investigating, overview, probing, recurrence, upkeep
+from kairo_bot.service import upkeep
+from kairo_bot.service.alerts import escalation, intake, overview, recurrence
+from kairo_bot.service.briefs import probing
+from kairo_bot.service.episodes import bank_sync, capture
 from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.llm import investigating
 from kairo_bot.settings import Settings
 from kairo_bot.slack import bolt
 from kairo_bot.slack.gateway import Gateway
-from kairo_bot.store import cards, jobs
+from kairo_bot.store import jobs, memory_log
 
 log = structlog.get_logger()
 
@@ -43,9 +47,9 @@ async def serving(kairo: Kairo) -> AsyncIterator[int]:
         await kairo.db.write(jobs.recover, sole_server=not settings.kairo_database_url)
         for chore in (upkeep.EXPIRE, overview.DIGEST):
             await kairo.db.write(jobs.schedule, chore)
-        await stack.enter_async_context(_in_background(kairo, kairo.surroundings.watch()))
+        await stack.enter_async_context(_in_background(kairo, kairo.live.watch()))
         if kairo.bank:
-            await kairo.db.write(banking.start, kairo.bank)
+            await kairo.db.write(bank_sync.start, kairo.bank)
             await stack.enter_async_context(_in_background(kairo, kairo.bank.watch()))
         stack.push_async_callback(runner.drain, _DRAIN_SECONDS)
         await stack.enter_async_context(_in_background(kairo, runner.run()))
@@ -81,7 +85,7 @@ def _handlers(kairo: Kairo) -> dict[str, Handler]:
         upkeep.EXPIRE.kind: partial(upkeep.expire, kairo),
     }
     handlers |= investigating.handlers(kairo)
-    return handlers | ({cards.SYNC_BANK.kind: partial(banking.sync, kairo)} if kairo.bank else {})
+    return handlers | ({memory_log.SYNC_BANK.kind: partial(bank_sync.sync, kairo)} if kairo.bank else {})
 
 
 def _claim_data_folder(settings: Settings, stack: AsyncExitStack) -> None:

@@ -21,10 +21,10 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from kairo_bot.core.errors import InvalidInput, describe
+from kairo_bot.core.live import Service
 from kairo_bot.core.model import ChannelId, Input
 from kairo_bot.core.probe import Probe
-from kairo_bot.core.recurrence import Rule
-from kairo_bot.core.topology import Service
+from kairo_bot.core.recurrence import Thresholds
 
 # Set by hosts whose disk is wiped at every restart.
 _THROWAWAY_HOSTS = {"DYNO": "Heroku", "K_SERVICE": "Cloud Run"}
@@ -46,7 +46,7 @@ class Config(Input):
     """What does not fit in an environment variable."""
 
     thesaurus: tuple[tuple[str, ...], ...] = ()
-    recurrence: tuple[Rule, ...] = ()
+    recurrence: tuple[Thresholds, ...] = ()
     services: dict[str, Service] = {}
     catalogue: tuple[ConfigPath, ...] = ()
     vendors: dict[str, HttpUrl] = {}

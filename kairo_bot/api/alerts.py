@@ -14,10 +14,11 @@ from kairo_bot.core.model import ChannelId, Input, Model, Moment, Name, Text, Wo
 from kairo_bot.core.notification import Ignored, Notification, Status
 from kairo_bot.core.page import as_text
 from kairo_bot.core.recurrence import Recurrence
-from kairo_bot.service import conversation, intake, triage
+from kairo_bot.senders import plain_notification, read_webhook
+from kairo_bot.service.alerts import conversation, intake
+from kairo_bot.service.briefs import triage
+from kairo_bot.service.briefs.recall import recall
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.service.recall import recall
-from kairo_bot.sources.senders import plain_notification, read_webhook
 from kairo_bot.store import alerts, posts
 from kairo_bot.store.database import Tx
 

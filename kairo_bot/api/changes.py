@@ -1,10 +1,10 @@
 """Routes that record deploys and configuration changes."""
 
 from kairo_bot.api.routing import Call, Route
+from kairo_bot.core.live import Change
 from kairo_bot.core.notification import Ignored
-from kairo_bot.core.present import Change
-from kairo_bot.service import changes
-from kairo_bot.sources.deploys import GitHubEvent, read_github
+from kairo_bot.live.deploys import GitHubEvent, read_github
+from kairo_bot.service.briefs import changes
 
 
 async def record(call: Call, body: Change) -> Change:

@@ -12,8 +12,8 @@ from kairo_bot.core.actor import Actor
 from kairo_bot.core.errors import InvalidInput, KairoError
 from kairo_bot.core.investigation import Step
 from kairo_bot.core.model import Input, Model, Name, Words
-from kairo_bot.service import investigating
 from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.llm import investigating
 
 _POLL_SECONDS = 0.2  # The steps may come from another replica.
 _POLLS_BETWEEN_PINGS = 50  # Keeps proxies from closing the stream, and shows when the reader has gone.

@@ -6,8 +6,8 @@ from kairo_bot.api.routing import API_CALLER, MEGABYTE, Call, Route
 from kairo_bot.core.brief import Brief, Query
 from kairo_bot.core.episode import Episode
 from kairo_bot.core.model import Model
-from kairo_bot.service import remembering
-from kairo_bot.service.recall import recall
+from kairo_bot.service.briefs.recall import recall
+from kairo_bot.service.episodes import storing
 
 
 class Seed(Model):
@@ -23,7 +23,7 @@ class Stored(Model):
 
 async def seed(call: Call, body: Seed) -> Stored:
     """Store episodes, all or none. Answers once they can be recalled."""
-    results = await remembering.store(call.kairo, body.incidents, API_CALLER, "api")
+    results = await storing.store(call.kairo, body.incidents, API_CALLER, "api")
     await call.kairo.memory.catch_up()
     return Stored.model_validate({"incident_ids": [each.incident_id for each in body.incidents], **results})
 

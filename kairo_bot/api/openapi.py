@@ -12,7 +12,7 @@ from pydantic.json_schema import JsonSchemaMode
 
 from kairo_bot.api.routing import MEGABYTE, Failure, Route
 from kairo_bot.core.investigation import Step
-from kairo_bot.sources.senders import WEBHOOK_SENDERS
+from kairo_bot.senders import WEBHOOK_SENDERS
 
 Json = dict[str, Any]
 

@@ -15,8 +15,8 @@ from pydantic import BaseModel, SecretStr, ValidationError
 from kairo_bot.core.actor import Actor, Place
 from kairo_bot.core.errors import Forbidden, InvalidInput, KairoError, NotFound, Unavailable, describe
 from kairo_bot.core.model import Model
+from kairo_bot.senders import signature_is_valid
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.sources.senders import signature_is_valid
 
 log = structlog.get_logger()
 

@@ -3,5 +3,5 @@
 from kairo_bot.core.errors import Unavailable
 
 
-class Choked(Unavailable):
+class BankFailed(Unavailable):
     """HTTP 500, which may be the fault of one document."""

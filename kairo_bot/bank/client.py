@@ -9,11 +9,11 @@ from urllib.parse import unquote
 import structlog
 from hindsight_client import Hindsight
 
-from kairo_bot.bank import Choked, documents
+from kairo_bot.bank import BankFailed, documents
 from kairo_bot.core.episode import Episode, Lesson, derived_id
 from kairo_bot.core.errors import InvalidInput, Unavailable
-from kairo_bot.core.excerpts import telling_lines
 from kairo_bot.core.redaction import redact
+from kairo_bot.recall.excerpts import telling_lines
 from kairo_bot.settings import Settings
 
 log = structlog.get_logger()
@@ -25,7 +25,7 @@ _CLOSE_ENOUGH = 0.6  # Every query gets hits; new problems scored under 0.5 in m
 
 
 class Hits(NamedTuple):
-    card_ids: list[str]
+    item_ids: list[str]
     context: list[str]
     """Close passages that others put in the bank."""
 
@@ -55,14 +55,14 @@ class Bank:
             self._created = True
 
     async def retain(self, items: Mapping[str, Episode | Lesson]) -> None:
-        batch = [documents.to_document(card_id, item) for card_id, item in items.items()]
+        batch = [documents.to_document(item_id, item) for item_id, item in items.items()]
         async with self._calling(_WRITE_SECONDS):
             if not (await self._client.aretain_batch(self._id, batch)).success:
                 raise ValueError("not retained")
 
-    async def delete(self, card_id: str) -> None:
+    async def delete(self, item_id: str) -> None:
         async with self._calling(_CALL_SECONDS, fine=404):
-            await self._client.documents.delete_document(self._id, documents.document_id(card_id))
+            await self._client.documents.delete_document(self._id, documents.document_id(item_id))
 
     async def recall(self, text: str) -> Hits:
         hits = Hits([], [])
@@ -72,7 +72,7 @@ class Bank:
             found = await self._client.arecall(self._id, query, ["world", "experience"], 1500, "low")
             for result in found.results:
                 if documents.is_ours(result.metadata):
-                    hits.card_ids.append(unquote(result.document_id or ""))
+                    hits.item_ids.append(unquote(result.document_id or ""))
                 elif result.scores and (result.scores.semantic or 0) >= _CLOSE_ENOUGH:
                     hits.context.append(redact(result.text)[:500])
         return hits
@@ -123,4 +123,4 @@ class Bank:
                 log.warning("hindsight_unusable", reason=reason, error=type(error).__name__)
             self.problem = f"Hindsight is not answering ({reason})"
             self._created &= status != 404
-            raise (Choked if status == 500 else Unavailable)(self.problem) from None
+            raise (BankFailed if status == 500 else Unavailable)(self.problem) from None

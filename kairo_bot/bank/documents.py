@@ -17,11 +17,11 @@ MISSION = (
 _RECORDS: dict[str, type[Episode | Lesson]] = {"kairo_episode": Episode, "kairo_lesson": Lesson}
 
 
-def document_id(card_id: str) -> str:
-    return quote(card_id, safe=":")  # Hindsight cannot read back an id that holds a slash.
+def document_id(item_id: str) -> str:
+    return quote(item_id, safe=":")  # Hindsight cannot read back an id that holds a slash.
 
 
-def to_document(card_id: str, item: Episode | Lesson) -> dict[str, Any]:
+def to_document(item_id: str, item: Episode | Lesson) -> dict[str, Any]:
     if isinstance(item, Episode):
         key, prose, at = "kairo_episode", episodes.describe(item), item.started_at
         tags = {"kind": "episode", "service": item.service, "vendor": item.vendor, "boundary": item.classification}
@@ -29,7 +29,7 @@ def to_document(card_id: str, item: Episode | Lesson) -> dict[str, Any]:
         key, prose, at = "kairo_lesson", episodes.lesson(item), item.at
         tags = {"kind": "feedback", "service": item.service, "feedback": item.kind}
     return {
-        "document_id": document_id(card_id),
+        "document_id": document_id(item_id),
         "content": as_text(prose),
         "timestamp": at,
         "tags": [f"{name}:{value.lower()}" for name, value in tags.items() if value],

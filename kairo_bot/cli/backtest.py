@@ -36,7 +36,7 @@ def backtest(as_json: bool, plot_file: Path | None) -> None:
 async def _replay(kairo: "Kairo") -> "Report":
     from tqdm import tqdm
 
-    from kairo_bot.service.backtesting import replay
+    from kairo_bot.service.episodes.backtesting import replay
 
     with tqdm(unit="episode", disable=None, leave=False) as bar:
 
@@ -48,7 +48,7 @@ async def _replay(kairo: "Kairo") -> "Report":
 
 
 def _table(report: "Report") -> Iterator[str]:
-    from kairo_bot.service.backtesting import findings, scope, tallies
+    from kairo_bot.service.episodes.backtesting import findings, scope, tallies
 
     yield scope(report)
     if not report.episodes:

@@ -20,10 +20,10 @@ def pull() -> None:
     """Rebuild memory from the bank."""
     from tqdm import tqdm
 
-    from kairo_bot.service import banking
+    from kairo_bot.service.episodes import bank_sync
 
     with tqdm(unit="record", disable=None, leave=False) as progress:
-        counts = run(lambda kairo: banking.pull(kairo, operator(), progress.update), with_bank=True)
+        counts = run(lambda kairo: bank_sync.pull(kairo, operator(), progress.update), with_bank=True)
     click.echo(
         "Pulled: " + (", ".join(f"{number} {kind}" for kind, number in counts.items() if number) or "nothing") + "."
     )
@@ -32,10 +32,10 @@ def pull() -> None:
 @bank.command()
 def push() -> None:
     """Have the server send all shared memory to the bank again."""
-    from kairo_bot.service import banking
+    from kairo_bot.service.episodes import bank_sync
 
     async def work(kairo: "Kairo") -> None:
-        await kairo.db.write(banking.start, banking.require_bank(kairo), from_scratch=True)
+        await kairo.db.write(bank_sync.start, bank_sync.require_bank(kairo), from_scratch=True)
 
     run(work, with_bank=True)
     click.echo("Queued. `kairo serve` sends it, and `kairo doctor` shows how much is left.")

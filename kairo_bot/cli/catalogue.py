@@ -19,15 +19,15 @@ def catalogue() -> None:
     from kairo_bot.store import episodes
 
     async def work(kairo: "Kairo") -> None:
-        await kairo.surroundings.refresh()
-        if problem := kairo.surroundings.problems.get("catalogue"):
+        await kairo.live.refresh()
+        if problem := kairo.live.problems.get("catalogue"):
             raise InvalidInput(problem)
-        topology, rows = kairo.surroundings.topology, []
-        for name, service in sorted(topology.services.items()):
+        catalogue, rows = kairo.live.catalogue, []
+        for name, service in sorted(catalogue.services.items()):
             known = service.model_dump(exclude_defaults=True)
             about = (f"{key} {value if isinstance(value, str) else ', '.join(value)}" for key, value in known.items())
             rows.append(" · ".join([name, *about]))
         show(section("Services", rows, "bullets") or say("No catalogue is configured."))
-        show(proposals(await kairo.db.read(lambda tx: topology.proposals(episodes.everything(tx)))))
+        show(proposals(await kairo.db.read(lambda tx: catalogue.proposals(episodes.everything(tx)))))
 
     run(work)

@@ -23,9 +23,9 @@ def compare(text: tuple[str, ...], sample: bool) -> None:
     import tempfile
 
     from kairo_bot import llm
-    from kairo_bot.service import remembering
+    from kairo_bot.importing import read_file
+    from kairo_bot.service.episodes import storing
     from kairo_bot.settings import load_settings
-    from kairo_bot.sources.files import read_file
 
     if not text and not sample:
         raise click.UsageError("Give an alert's text, or --sample.")
@@ -34,8 +34,8 @@ def compare(text: tuple[str, ...], sample: bool) -> None:
 
     async def work(kairo: "Kairo") -> bool:
         if sample:
-            await remembering.store(kairo, read_file(samples_path()), operator(), "import")
-        await kairo.surroundings.refresh()
+            await storing.store(kairo, read_file(samples_path()), operator(), "import")
+        await kairo.live.refresh()
         await kairo.memory.catch_up()
         alert = " ".join(text) or _SAMPLE_ALERT
         return all([await _investigate(kairo, alert, use_memory) for use_memory in (False, True)])
@@ -49,7 +49,7 @@ def compare(text: tuple[str, ...], sample: bool) -> None:
 async def _investigate(kairo: "Kairo", alert: str, use_memory: bool) -> bool:
     from kairo_bot.prose.investigations import describe
     from kairo_bot.prose.words import count
-    from kairo_bot.service import investigating
+    from kairo_bot.service.llm import investigating
 
     click.secho(f"━━ {'With' if use_memory else 'Without'} memory", fg="cyan", bold=True)
     first, *calls, last = await investigating.run(kairo, alert, operator(), use_memory=use_memory)

@@ -67,8 +67,8 @@ def _read(paths: list[Path], fields: dict[str, str], skipped: list[str]) -> "Ite
     from tqdm import tqdm
 
     from kairo_bot.core.errors import InvalidInput
-    from kairo_bot.sources.files import find_files, read_file
-    from kairo_bot.sources.files.columns import ColumnMap
+    from kairo_bot.importing import find_files, read_file
+    from kairo_bot.importing.columns import ColumnMap
 
     column_map = ColumnMap(fields)
     files, seen = list(dict.fromkeys(find_files(paths))), dict[str, Path]()
@@ -96,7 +96,8 @@ async def _store(kairo: "Kairo", found: "Iterator[Episode]", use_llm: bool) -> "
     from itertools import islice
 
     from kairo_bot import llm
-    from kairo_bot.service import quoting, remembering
+    from kairo_bot.service.episodes import storing
+    from kairo_bot.service.llm import quoting
 
     if use_llm:
         llm.require(kairo.settings)
@@ -107,8 +108,8 @@ async def _store(kairo: "Kairo", found: "Iterator[Episode]", use_llm: bool) -> "
     results, batch = Counter[str](), read_batch()
     while batch:
         batch = await quoting.improve_imports(kairo, batch, use_llm, lambda why: click.echo(why, err=True))
-        storing = remembering.store(kairo, batch, operator(), "import")
-        stored, batch = await asyncio.gather(storing, asyncio.to_thread(read_batch))
+        saving = storing.store(kairo, batch, operator(), "import")
+        stored, batch = await asyncio.gather(saving, asyncio.to_thread(read_batch))
         results.update(stored)
     return results
 
@@ -131,7 +132,7 @@ def export(folder: Path | None) -> None:
                 stream = sys.stdout.buffer
                 stream.writelines(each.model_dump_json().encode() + b"\n" for each in episodes.everything(tx))
                 return
-            from kairo_bot.sources.files import to_markdown
+            from kairo_bot.importing import to_markdown
 
             written = 0
             for written, episode in enumerate(episodes.everything(tx), 1):  # noqa: B007

@@ -41,13 +41,13 @@ def demo(text: tuple[str, ...], web: bool) -> None:
 
     from pydantic import SecretStr
 
-    from kairo_bot.service import remembering
+    from kairo_bot.importing import read_file
+    from kairo_bot.service.episodes import storing
     from kairo_bot.settings import Settings
-    from kairo_bot.sources.files import read_file
 
     async def work(kairo: "Kairo") -> None:
         samples = read_file(samples_path())
-        await remembering.store(kairo, samples, operator(), "import")
+        await storing.store(kairo, samples, operator(), "import")
         await kairo.memory.catch_up()
         click.echo(f"A throwaway memory holds {len(samples)} invented episodes.")
         if web:
@@ -82,8 +82,9 @@ async def _fire_samples(kairo: "Kairo", firing_now: str) -> None:
     from datetime import timedelta
 
     from kairo_bot.core.actor import Place
-    from kairo_bot.service import intake, triage
-    from kairo_bot.sources.senders import plain_notification
+    from kairo_bot.senders import plain_notification
+    from kairo_bot.service.alerts import intake
+    from kairo_bot.service.briefs import triage
 
     async def fire(text: str, ago: timedelta, status: str = "firing") -> None:
         kairo.now = lambda: clock() - ago
@@ -102,7 +103,7 @@ async def _tour(kairo: "Kairo") -> None:
     from datetime import UTC, datetime, timedelta
 
     from kairo_bot.core.form import Form
-    from kairo_bot.service import judging
+    from kairo_bot.service.feedback import judging
 
     await _triage(kairo, "1. A vendor's outage", _VENDOR)
     guess = await _triage(kairo, "2. Our own fault, with a fix to avoid", _INTERNAL)
@@ -122,8 +123,8 @@ async def _triage(kairo: "Kairo", heading: str, text: str) -> "Triage":
 
     from kairo_bot.core.actor import Place
     from kairo_bot.prose import briefs
-    from kairo_bot.service import triage
-    from kairo_bot.sources.senders import plain_notification
+    from kairo_bot.senders import plain_notification
+    from kairo_bot.service.briefs import triage
 
     started = time.perf_counter()
     found = await triage.ask(kairo, plain_notification(text, sender="demo"), Place(), operator())

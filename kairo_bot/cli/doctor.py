@@ -116,19 +116,19 @@ async def _redis(settings: "Settings") -> str:
 async def _hindsight(settings: "Settings") -> str:
     from kairo_bot.app import open_kairo
     from kairo_bot.core.errors import Unavailable
-    from kairo_bot.service import banking
+    from kairo_bot.service.episodes import bank_sync
 
     if not settings.hindsight_base_url:
         return "set HINDSIGHT_BASE_URL to keep a team bank"
     async with open_kairo(settings) as kairo:
-        bank = banking.require_bank(kairo)
+        bank = bank_sync.require_bank(kairo)
         try:
             await bank.check()
         except Unavailable as error:
             raise Unavailable(
                 f"{error}; check HINDSIGHT_BASE_URL, HINDSIGHT_API_KEY and HINDSIGHT_DEADLINE_MS"
             ) from None
-        return f"bank {settings.hindsight_bank_id}, {await kairo.db.read(banking.unsent, bank)} changes to send"
+        return f"bank {settings.hindsight_bank_id}, {await kairo.db.read(bank_sync.unsent, bank)} changes to send"
 
 
 async def _sources(settings: "Settings") -> str:
@@ -139,17 +139,17 @@ async def _sources(settings: "Settings") -> str:
     if not (config.vendors or config.catalogue or config.runbooks):
         return "set vendors, catalogue or runbooks in KAIRO_CONFIG to check history against the present"
     async with open_kairo(settings, with_bank=False) as kairo:
-        await kairo.surroundings.refresh()
-    skipped = {source: reasons[0] for source, reasons in kairo.surroundings.skipped.items() if reasons}
-    if problems := skipped | kairo.surroundings.problems:
+        await kairo.live.refresh()
+    skipped = {source: reasons[0] for source, reasons in kairo.live.skipped.items() if reasons}
+    if problems := skipped | kairo.live.problems:
         raise Unavailable("; ".join(map(": ".join, problems.items())) + "; check them in KAIRO_CONFIG")
     return "every status page, catalogue and runbook folder was read"
 
 
 async def _llm(settings: "Settings") -> str:
     from kairo_bot import llm
-    from kairo_bot.core.conclusion import Conclusion
     from kairo_bot.core.errors import InvalidInput, KairoError
+    from kairo_bot.core.investigation import Conclusion
 
     if not settings.kairo_llm_base_url:
         return "set KAIRO_LLM_BASE_URL and KAIRO_LLM_MODEL to investigate with an LLM"

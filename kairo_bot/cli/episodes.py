@@ -51,9 +51,9 @@ def _print(episode: "Episode") -> None:
 @_form_options
 def remember(service: str | None, started_at: str | None, **given: Any) -> None:
     """Record an incident."""
-    from kairo_bot.service import tending
+    from kairo_bot.service.episodes import editing
 
-    _print(run(lambda kairo: tending.remember(kairo, _form(given), operator(), service, started_at)))
+    _print(run(lambda kairo: editing.remember(kairo, _form(given), operator(), service, started_at)))
 
 
 @click.command()
@@ -62,9 +62,9 @@ def remember(service: str | None, started_at: str | None, **given: Any) -> None:
 def search(text: tuple[str, ...], channel: str | None) -> None:
     """Find episodes."""
     from kairo_bot.prose import episodes
-    from kairo_bot.service import tending
+    from kairo_bot.service.episodes import browsing
 
-    running.show(episodes.listing(run(lambda kairo: tending.search(kairo, " ".join(text), operator(channel)))))
+    running.show(episodes.listing(run(lambda kairo: browsing.search(kairo, " ".join(text), operator(channel)))))
 
 
 @click.command()
@@ -72,9 +72,9 @@ def search(text: tuple[str, ...], channel: str | None) -> None:
 def show(incident_id: str) -> None:
     """Print an episode and its versions."""
     from kairo_bot.prose import episodes
-    from kairo_bot.service import tending
+    from kairo_bot.service.episodes import browsing
 
-    versions = run(lambda kairo: tending.show(kairo, incident_id, operator()))
+    versions = run(lambda kairo: browsing.show(kairo, incident_id, operator()))
     running.show(episodes.describe(versions[-1].episode) + episodes.history(versions))
 
 
@@ -84,10 +84,10 @@ def review(page: int) -> None:
     """List drafts, imports and disputed episodes."""
     from kairo_bot.core.page import line, section
     from kairo_bot.prose import episodes
-    from kairo_bot.service import tending
+    from kairo_bot.service.episodes import browsing
 
     offset = (page - 1) * _PAGE
-    items, total = run(lambda kairo: tending.review_queue(kairo, operator(), offset, _PAGE))
+    items, total = run(lambda kairo: browsing.review_queue(kairo, operator(), offset, _PAGE))
     rows = [episodes.summary(episode) + line(" · often rejected" * disputed) for episode, disputed in items]
     running.show(episodes.queue_heading(offset, len(items), total) + section(None, rows, "bullets"))
 
@@ -101,7 +101,7 @@ def confirm(incident_id: str, **given: Any) -> None:
 
     Each option that is given replaces what the episode held: `--worked` replaces all of its fixes.
     """
-    from kairo_bot.service import capture
+    from kairo_bot.service.episodes import capture
 
     _print(run(lambda kairo: capture.confirm(kairo, incident_id, operator(), _form(given))))
 
@@ -111,18 +111,18 @@ def confirm(incident_id: str, **given: Any) -> None:
 @click.argument("other_id")
 def link(incident_id: str, other_id: str) -> None:
     """Make two episodes one problem."""
-    from kairo_bot.service import tending
+    from kairo_bot.service.episodes import editing
 
-    _print(run(lambda kairo: tending.link(kairo, incident_id, other_id, operator())))
+    _print(run(lambda kairo: editing.link(kairo, incident_id, other_id, operator())))
 
 
 @click.command()
 @_id
 def fixed(incident_id: str) -> None:
     """Mark a problem as fixed for good."""
-    from kairo_bot.service import tending
+    from kairo_bot.service.episodes import editing
 
-    _print(run(lambda kairo: tending.mark_fixed(kairo, incident_id, operator())))
+    _print(run(lambda kairo: editing.mark_fixed(kairo, incident_id, operator())))
 
 
 @click.command()
@@ -130,9 +130,9 @@ def fixed(incident_id: str) -> None:
 @click.argument("newer_id")
 def supersede(incident_id: str, newer_id: str) -> None:
     """Replace an episode's advice with a newer one's."""
-    from kairo_bot.service import tending
+    from kairo_bot.service.episodes import editing
 
-    _print(run(lambda kairo: tending.supersede(kairo, incident_id, newer_id, operator())))
+    _print(run(lambda kairo: editing.supersede(kairo, incident_id, newer_id, operator())))
 
 
 @click.command()
@@ -140,9 +140,9 @@ def supersede(incident_id: str, newer_id: str) -> None:
 @click.argument("version", type=int)
 def revert(incident_id: str, version: int) -> None:
     """Go back to an earlier version of an episode."""
-    from kairo_bot.service import tending
+    from kairo_bot.service.episodes import editing
 
-    _print(run(lambda kairo: tending.revert(kairo, incident_id, version, operator())))
+    _print(run(lambda kairo: editing.revert(kairo, incident_id, version, operator())))
 
 
 @click.command()
@@ -150,7 +150,7 @@ def revert(incident_id: str, version: int) -> None:
 @click.confirmation_option(prompt="Remove it and all its versions for good?")
 def forget(incident_id: str) -> None:
     """Remove an episode everywhere."""
-    from kairo_bot.service import forgetting
+    from kairo_bot.service.episodes import forgetting
 
     run(lambda kairo: forgetting.forget(kairo, incident_id, operator()))
     click.echo(f"Forgot {incident_id}. Slack and Hindsight follow as soon as a server is running.")

@@ -15,7 +15,7 @@ def parse(file: BinaryIO, sender: str | None) -> None:
 
     FILE holds JSON; `-` reads standard input. Nothing is stored or posted.
     """
-    from kairo_bot.sources.payloads import explain
-    from kairo_bot.sources.senders.payload import MAX_BYTES
+    from kairo_bot.senders.explain import explain
+    from kairo_bot.senders.payload import MAX_BYTES
 
     click.echo(explain(file.read(MAX_BYTES + 1), sender))

@@ -23,7 +23,7 @@ def triage(text: tuple[str, ...], channel: str | None, explain: bool, as_json: b
     from kairo_bot.core.brief import Query
     from kairo_bot.core.model import MAX_TEXT
     from kairo_bot.prose import briefs
-    from kairo_bot.service.recall import recall
+    from kairo_bot.service.briefs.recall import recall
 
     words = " ".join(text)
     if words == "-":
@@ -31,7 +31,7 @@ def triage(text: tuple[str, ...], channel: str | None, explain: bool, as_json: b
     query = Query.model_validate({"text": words, **about})
 
     async def work(kairo: "Kairo") -> None:
-        await kairo.surroundings.refresh()
+        await kairo.live.refresh()
         brief = await recall(kairo, query, channel)
         if as_json:
             click.echo(brief.model_dump_json(indent=2))

@@ -10,7 +10,7 @@ from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.form import Form
 from kairo_bot.core.model import Model, Name
 from kairo_bot.prose import episodes
-from kairo_bot.service import capture, forgetting, tending
+from kairo_bot.service.episodes import browsing, capture, editing, forgetting
 from kairo_bot.store.episodes import newest
 
 _PAGE = 50
@@ -42,7 +42,7 @@ class Chosen(Model):
 async def listing(visit: Visit) -> web.Response:
     kairo, asked = visit.kairo, visit.asked
     if asked.q:
-        found = await tending.search(kairo, asked.q, visit.actor, _PAGE)
+        found = await browsing.search(kairo, asked.q, visit.actor, _PAGE)
         total = len(found)
     else:
         found, total = await kairo.db.read(newest, visit.actor, None, (asked.page - 1) * _PAGE, _PAGE)
@@ -57,11 +57,11 @@ async def listing(visit: Visit) -> web.Response:
 
 async def show(visit: Visit) -> web.Response:
     kairo, now = visit.kairo, visit.kairo.now()
-    versions = await tending.show(kairo, visit.asked.id, visit.actor)
+    versions = await browsing.show(kairo, visit.asked.id, visit.actor)
     wanted = visit.request.query.get("version")
     shown = next((each for each in versions if str(each.number) == wanted), versions[-1])
     episode = shown.episode
-    problem = await tending.problem(kairo, episode.incident_id, None)
+    problem = await browsing.problem(kairo, episode.incident_id, None)
     related = [each for each in problem if each.incident_id != episode.incident_id][:_MOST_RELATED]
     return await visit.draw(
         "episode",
@@ -82,7 +82,7 @@ async def editor(visit: Visit) -> web.Response:
 async def review(visit: Visit) -> web.Response:
     """One episode at a time. A form that comes back with an error stays with its own episode."""
     asked = visit.asked
-    queue = await tending.review_queue(visit.kairo, visit.actor, asked.page - 1, 1)
+    queue = await browsing.review_queue(visit.kairo, visit.actor, asked.page - 1, 1)
     if not (queue.items or asked.id):
         return await visit.draw("reviewed", page=episodes.queue_heading(0, 0, queue.total), left=queue.total)
     return await _editor(visit, asked.id or queue.items[0][0].incident_id, queue)
@@ -90,7 +90,7 @@ async def review(visit: Visit) -> web.Response:
 
 async def save(visit: Visit) -> str:
     kairo, typed, chosen = visit.kairo, visit.typed, _chosen(visit)
-    current = (await tending.show(kairo, visit.asked.id, visit.actor))[-1]
+    current = (await browsing.show(kairo, visit.asked.id, visit.actor))[-1]
     if current.number != chosen.version:
         raise InvalidInput(f"{current.author} changed it after you opened it. Saving again replaces their text")
     boxes = {name: text for name, text in typed.items() if name in Form.model_fields and name not in _FACTS}
@@ -117,12 +117,12 @@ async def discard(visit: Visit) -> str:
 
 
 async def revert(visit: Visit) -> str:
-    await tending.revert(visit.kairo, visit.asked.id, _chosen(visit).version, visit.actor)
+    await editing.revert(visit.kairo, visit.asked.id, _chosen(visit).version, visit.actor)
     return url("episode", id=visit.asked.id)
 
 
-async def _editor(visit: Visit, incident_id: str, queue: tending.Queue | None) -> web.Response:
-    current = (await tending.show(visit.kairo, incident_id, visit.actor))[-1]
+async def _editor(visit: Visit, incident_id: str, queue: browsing.Queue | None) -> web.Response:
+    current = (await browsing.show(visit.kairo, incident_id, visit.actor))[-1]
     episode = current.episode
     return await visit.draw(
         "edit",
@@ -147,9 +147,9 @@ def _chosen(visit: Visit) -> Chosen:
 
 
 _TENDING = {
-    "link": lambda visit: tending.link(visit.kairo, visit.asked.id, _chosen(visit).other, visit.actor),
-    "supersede": lambda visit: tending.supersede(visit.kairo, visit.asked.id, _chosen(visit).other, visit.actor),
-    "fixed": lambda visit: tending.mark_fixed(visit.kairo, visit.asked.id, visit.actor),
+    "link": lambda visit: editing.link(visit.kairo, visit.asked.id, _chosen(visit).other, visit.actor),
+    "supersede": lambda visit: editing.supersede(visit.kairo, visit.asked.id, _chosen(visit).other, visit.actor),
+    "fixed": lambda visit: editing.mark_fixed(visit.kairo, visit.asked.id, visit.actor),
     "revert": revert,
     "forget": forget,
 }

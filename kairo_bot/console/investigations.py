@@ -7,7 +7,7 @@ from kairo_bot.api.investigations import stream
 from kairo_bot.console.pages import Page, Visit, url
 from kairo_bot.core.errors import Unavailable
 from kairo_bot.prose.investigations import describe
-from kairo_bot.service import investigating
+from kairo_bot.service.llm import investigating
 
 
 async def show(visit: Visit) -> web.Response:

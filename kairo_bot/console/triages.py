@@ -11,8 +11,10 @@ from kairo_bot.core.brief import Brief, Query
 from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.form import BOXES, Form
 from kairo_bot.prose import briefs, triages
-from kairo_bot.service import investigating, judging, triage
-from kairo_bot.sources.senders import plain_notification
+from kairo_bot.senders import plain_notification
+from kairo_bot.service.briefs import triage
+from kairo_bot.service.feedback import judging
+from kairo_bot.service.llm import investigating
 
 _MOST_OFFERED = 15
 

@@ -7,9 +7,9 @@ from typing import Literal, Self
 from kairo_bot.core.brief import Brief, Query
 from kairo_bot.core.episode import Episode, Outcome, derived_id
 from kairo_bot.core.feedback import Feedback
+from kairo_bot.core.live import Finding
 from kairo_bot.core.model import MAX_TEXT, Model, Moment, Text, clip
 from kairo_bot.core.notification import Notification, Status
-from kairo_bot.core.present import Finding
 from kairo_bot.core.recurrence import Recurrence
 
 Mode = Literal["on", "matches", "shadow", "off"]

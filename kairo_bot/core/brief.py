@@ -1,12 +1,12 @@
 """The question put to memory, and Kairo's answer."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
 from kairo_bot.core.episode import Boundary, Review
+from kairo_bot.core.live import Change, Finding
 from kairo_bot.core.model import Input, Model, Moment, Name, Text, Words
-from kairo_bot.core.present import Change, Finding
 
 Verdict = Literal["strong_match", "possible_match", "no_match"]
 
@@ -34,6 +34,14 @@ class Advice(Model):
     result: str | None = None
     conditions: str | None = None
     changed_since: Change | None = Field(None, description="A later change to a setting that it names.")
+
+
+class Plan(NamedTuple):
+    """What to do, what to check later and what to avoid."""
+
+    resolution: tuple[Advice, ...] = ()
+    skip: tuple[Advice, ...] = ()
+    avoid: tuple[Advice, ...] = ()
 
 
 class Citation(Model):

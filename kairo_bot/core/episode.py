@@ -80,5 +80,5 @@ class Lesson(Model):
 
 def derived_id(prefix: str, *parts: str) -> str:
     """A short id that the same parts always give again."""
-    digest = hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
-    return f"{prefix}-{digest[:12].upper()}"
+    hashed = hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
+    return f"{prefix}-{hashed[:12].upper()}"

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from kairo_bot.core.episode import derived_id
-from kairo_bot.core.model import Model, Moment, Text
+from kairo_bot.core.model import Model, Moment, Reply, Text
 from kairo_bot.core.page import Section
 
 
@@ -16,6 +16,14 @@ class Ask(Model):
     private_to: str | None = None
     alert_id: str | None = None
     post_id: str | None = Field(None, description="The Slack message that shows its progress.")
+
+
+class Conclusion(Reply):
+    """Your final answer."""
+
+    summary: str = Field(description="The likely cause and its evidence, in a few plain sentences.")
+    next_steps: list[str] = Field([], description="What to do, one action each.")
+    incident_ids: list[str] = Field([], description="The recalled episodes that you relied on.")
 
 
 class Step(Model):

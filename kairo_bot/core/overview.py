@@ -20,7 +20,7 @@ class Offender(Model):
     """From its episodes, unless it is marked as fixed for good."""
 
 
-class Record(Model):
+class Scorecard(Model):
     """Kairo's own: how many alerts it triaged, and how each went."""
 
     days: int

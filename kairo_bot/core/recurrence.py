@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field, HttpUrl
 
-from kairo_bot.core.advice import same_action
+from kairo_bot.core.actions import same_action
 from kairo_bot.core.brief import Brief
 from kairo_bot.core.episode import Outcome
 from kairo_bot.core.feedback import Feedback
@@ -18,8 +18,8 @@ _DID_NOT_WORK = ("failed", "harmful")
 _MOST_KEPT = 12
 
 
-class Rule(Input):
-    """Thresholds for the alerts of a service, of a severity, or of both; with neither, for all."""
+class Thresholds(Input):
+    """For the alerts of a service, of a severity, or of both; with neither, for all."""
 
     service: str | None = None
     severity: str | None = None
@@ -39,15 +39,19 @@ class Rule(Input):
         return timedelta(minutes=self.report_minutes)
 
 
-def rule_for(rules: Sequence[Rule], service: str | None, severity: str | None) -> Rule:
-    """Every rule that applies, the more specific overriding the more general."""
+def thresholds_for(rules: Sequence[Thresholds], service: str | None, severity: str | None) -> Thresholds:
+    """All that apply, the more specific overriding the more general."""
 
     def fits(wanted: str | None, actual: str | None) -> bool:
         return wanted is None or wanted.casefold() == (actual or "").casefold()
 
-    fitting = [rule for rule in rules if fits(rule.service, service) and fits(rule.severity, severity)]
-    fitting.sort(key=lambda rule: (rule.service is not None, rule.severity is not None))
-    return Rule().model_copy(update={name: getattr(rule, name) for rule in fitting for name in rule.model_fields_set})
+    fitting = [
+        thresholds for thresholds in rules if fits(thresholds.service, service) and fits(thresholds.severity, severity)
+    ]
+    fitting.sort(key=lambda thresholds: (thresholds.service is not None, thresholds.severity is not None))
+    return Thresholds().model_copy(
+        update={name: getattr(thresholds, name) for thresholds in fitting for name in thresholds.model_fields_set}
+    )
 
 
 class Tried(Model):
@@ -74,8 +78,8 @@ class Recurrence(Model):
         return brief.model_copy(update={"resolution": tuple(left)})
 
 
-def climb(
-    rule: Rule,
+def count_recurrence(
+    thresholds: Thresholds,
     firings: Sequence[datetime],
     reports: Sequence[datetime],
     tries: Sequence[Feedback],
@@ -83,12 +87,16 @@ def climb(
     now: datetime,
 ) -> Recurrence:
     """Count firings in the long window, and repeated reports and failed fixes in the short one."""
-    recent = now - rule.report_window
+    recent = now - thresholds.report_window
     # Several people saying that one fix failed is one failure.
     failures = {(t.alert_id, t.action) for t in tries if t.outcome in _DID_NOT_WORK and t.at >= recent}
     times = sorted([*firings, *(at for at in reports if at >= recent)])
     count = max(len(times), 1) + len(failures)
-    rungs: list[tuple[int, Stage]] = [(rule.escalate_at, "chronic"), (rule.systemic_at, "systemic"), (2, "again")]
+    rungs: list[tuple[int, Stage]] = [
+        (thresholds.escalate_at, "chronic"),
+        (thresholds.systemic_at, "systemic"),
+        (2, "again"),
+    ]
     latest = {
         t.action: Tried(
             text=t.action, outcome=t.outcome, earlier=None if t.alert_id == alert_id or t.at >= recent else t.at

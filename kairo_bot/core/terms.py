@@ -35,19 +35,19 @@ _STOP_WORDS = frozenset(
 )
 
 
-class Spelling(NamedTuple):
+class Terms(NamedTuple):
     words: list[str]  # stems, in order; Chinese, Japanese and Korean as pairs of characters
     identifiers: list[str]  # compounds, whole: dim_plant_region, ora-12839
 
 
-def spell(text: str) -> Spelling:
+def terms_of(text: str) -> Terms:
     """The words and identifiers of a text, without timestamps, hashes and measured values."""
     words: list[str] = []
     identifiers: list[str] = []
     for chunk in map(_read_chunk, _CHUNK.findall(text)):
         words += chunk.words
         identifiers += chunk.identifiers
-    return Spelling(words, identifiers)
+    return Terms(words, identifiers)
 
 
 def plain_words(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Claims due jobs, runs them, and retries them."""
+"""Quotations due jobs, runs them, and retries them."""
 
 import asyncio
 import uuid
@@ -73,7 +73,7 @@ class Runner:
         while True:
             with suppress(Unavailable):  # Readiness reports it.
                 if self._leased:
-                    await self._database.jot(jobs.renew, list(self._leased), self._me)
+                    await self._database.write_unsynced(jobs.renew, list(self._leased), self._me)
                 for job in await self._database.read(jobs.ready, list(self._handlers), 1_000):
                     self._broker.keep(job)
             await asyncio.sleep(_SWEEP_SECONDS)
@@ -82,13 +82,15 @@ class Runner:
         try:
             # If the database fails here, the lease runs out and the sweep finds the job again.
             with suppress(Unavailable):
-                if job not in self._leased and (attempt := await self._database.jot(jobs.claim, job, self._me)):
+                if job not in self._leased and (
+                    attempt := await self._database.write_unsynced(jobs.claim, job, self._me)
+                ):
                     self._leased.add(job)
                     try:
                         again_in, attempts = await self._outcome(job, attempt)
                     finally:
                         self._leased.discard(job)
-                    await self._database.jot(jobs.release, job, self._me, again_in, attempts)
+                    await self._database.write_unsynced(jobs.release, job, self._me, again_in, attempts)
         finally:
             self._slots.release()
 

@@ -18,9 +18,9 @@ from kairo_bot.core.errors import KairoError, describe
 from kairo_bot.core.model import Model, Moment, Name, clip
 from kairo_bot.core.page import as_text
 from kairo_bot.prose import briefs
-from kairo_bot.service import proposing, remembering, tending
+from kairo_bot.service.briefs.recall import recall
+from kairo_bot.service.episodes import browsing, proposing, storing
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.service.recall import recall
 
 _AGENT = Actor("mcp", "An agent, through MCP")
 _LONGEST_SOURCE = 20_000  # Characters; a whole document could fill the agent's context.
@@ -73,12 +73,12 @@ class Tools:
 
     async def search_episodes(self, text: str, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> Found:
         """Past incidents that match some words, best first."""
-        found = await tending.search(self._kairo, text, _AGENT, limit)
+        found = await browsing.search(self._kairo, text, _AGENT, limit)
         return Found(episodes=[Hit(**each.model_dump(include=set(Hit.model_fields))) for each in found])
 
     async def get_episode(self, incident_id: Name) -> Episode:
         """One past incident in full. Its `review` says whether a person has confirmed it."""
-        episode = await self._kairo.db.read(remembering.find, incident_id, _AGENT)
+        episode = await self._kairo.db.read(storing.find, incident_id, _AGENT)
         return episode.model_copy(update={"full_text": episode.full_text and clip(episode.full_text, _LONGEST_SOURCE)})
 
     async def propose_episode(
@@ -119,7 +119,7 @@ async def serve(kairo: Kairo) -> None:
         server.add_tool(_explaining(read), annotations=ToolAnnotations(read_only_hint=True))
     only_adds = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True)
     server.add_tool(_explaining(tools.propose_episode), annotations=only_adds)
-    watching = [asyncio.create_task(part.watch()) for part in (kairo.surroundings, kairo.bank) if part]
+    watching = [asyncio.create_task(part.watch()) for part in (kairo.live, kairo.bank) if part]
     try:
         await server.run_stdio_async()
     finally:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from kairo_bot.core.brief import TO_COLLECT, Advice, Brief, Citation, Match
 from kairo_bot.core.page import Line, Section, aside, bold, line, link, say, section
-from kairo_bot.prose.words import BOUNDARIES, brief_line, count, day, duration, facts, record
+from kairo_bot.prose.words import BOUNDARIES, count, day, duration, facts, one_line, results_of
 
 MOST_STEPS = 5
 MOST_ITEMS = 3
@@ -22,13 +22,13 @@ def headline(brief: Brief) -> str:
 def describe(brief: Brief, now: datetime, lead: Sequence[Section] = (), all_tried: bool = False) -> list[Section]:
     """`lead` is what must be read before the diagnosis. `all_tried` says why no fix is left."""
     remarks = say(
-        *(line(aside(f"From the team's bank, unverified: {brief_line(text)}")) for text in brief.bank_context),
+        *(line(aside(f"From the team's bank, unverified: {one_line(text)}")) for text in brief.bank_context),
         *(line(aside(f"⚠️ {problem}")) for problem in brief.degraded),
     )
     lead = [*lead, *section(f"As of {brief.checked_at or now:%H:%M} UTC", _present(brief, now), "bullets")]
     if not (best := brief.precedent):
         return [*say(line(bold(headline(brief))), f"Collect: {', '.join(TO_COLLECT)}."), *lead, *remarks]
-    cause = brief.root_cause and line(brief_line(brief.root_cause, 420), aside(f" · {brief.root_cause_from}"))
+    cause = brief.root_cause and line(one_line(brief.root_cause, 420), aside(f" · {brief.root_cause_from}"))
     from_thread = (
         line(aside("Matched with details from this thread, not the alert alone.")) if brief.from_thread else None
     )
@@ -54,8 +54,8 @@ def explain(brief: Brief, now: datetime) -> list[Section]:
         page += section(
             f"{rank}. {match.incident_id}, score {match.score:.2f}",
             [
-                line(brief_line(match.title), aside(f" · {facts(match, now)} · {count(match.episodes, 'episode')}")),
-                f"Shared terms: {brief_line(', '.join(match.shared_terms)) or 'none'}",
+                line(one_line(match.title), aside(f" · {facts(match, now)} · {count(match.episodes, 'episode')}")),
+                f"Shared terms: {one_line(', '.join(match.shared_terms)) or 'none'}",
                 f"Signals: {signals}",
             ],
         )
@@ -75,14 +75,14 @@ def advice_lines(advice: Sequence[Advice], most: int) -> list[Line]:
 
 def _cite(episode: Citation, now: datetime, titled: bool) -> Line:
     source = link(episode.incident_id, episode.source)
-    file = f" · {brief_line(episode.source.rpartition('/')[2], 60)}" if episode.source and not source.url else ""
-    return line(source, f" {brief_line(episode.title, 70)}" * titled, aside(f" · {facts(episode, now)}{file}"))
+    file = f" · {one_line(episode.source.rpartition('/')[2], 60)}" if episode.source and not source.url else ""
+    return line(source, f" {one_line(episode.title, 70)}" * titled, aside(f" · {facts(episode, now)}{file}"))
 
 
 def other_cause(match: Match, now: datetime) -> Line:
-    signs = "; ".join(brief_line(sign, 100) for sign in match.distinguished_by)
+    signs = "; ".join(one_line(sign, 100) for sign in match.distinguished_by)
     return line(
-        f"{brief_line(match.root_cause or match.title, 200)} ({BOUNDARIES[match.boundary]})",
+        f"{one_line(match.root_cause or match.title, 200)} ({BOUNDARIES[match.boundary]})",
         signs and f". Its signs: {signs}",
         aside(" · "),
         link(match.incident_id, match.source),
@@ -94,22 +94,22 @@ def _present(brief: Brief, now: datetime) -> list[Line]:
     changes = [
         line(
             f"{change.service} changed {duration(max((now - change.at).total_seconds(), 0) / 60)} ago: ",
-            link(brief_line(change.summary, 140), change.url),
+            link(one_line(change.summary, 140), change.url),
         )
         for change in brief.changes
     ]
-    return [*changes, *(line(link(brief_line(found.text, 400), found.url)) for found in brief.present)]
+    return [*changes, *(line(link(one_line(found.text, 400), found.url)) for found in brief.present)]
 
 
 def _advice(advice: Advice) -> Line:
     ids, change = advice.incident_ids, advice.changed_since
     tried = advice.worked or advice.partial or advice.failed or advice.harmful
     return line(
-        brief_line(advice.text, 300),
-        advice.conditions and f" (only when: {brief_line(advice.conditions, 100)})",
-        f" — {record(advice)}" if tried else None,
-        f": {brief_line(advice.result, 100)}" if advice.result and advice.harmful else None,
-        f" ⚠️ possibly stale: changed on {day(change.at)}, {brief_line(change.summary, 80)}" if change else None,
+        one_line(advice.text, 300),
+        advice.conditions and f" (only when: {one_line(advice.conditions, 100)})",
+        f" — {results_of(advice)}" if tried else None,
+        f": {one_line(advice.result, 100)}" if advice.result and advice.harmful else None,
+        f" ⚠️ possibly stale: changed on {day(change.at)}, {one_line(change.summary, 80)}" if change else None,
         aside(f" · {ids[0]}" + (f" +{len(ids) - 1}" if len(ids) > 1 else "")),
     )
 
@@ -138,7 +138,7 @@ def _cautions(best: Match) -> list[str | None]:
 
 def _rivals(brief: Brief, best: Match, now: datetime) -> list[Section]:
     rivals = [other_cause(match, now) for match in brief.matches if match.rival][:2]
-    signs = "; ".join(brief_line(sign, 100) for sign in best.distinguished_by)
+    signs = "; ".join(one_line(sign, 100) for sign in best.distinguished_by)
     first = line(f"The cause above had these signs: {signs}") if rivals and signs else None
     return section("Or a different cause", [*rivals, first], "bullets")
 
@@ -149,6 +149,6 @@ def _sources(brief: Brief, best: Match, now: datetime) -> list[Line]:
     named = {best.incident_id, brief.root_cause_from, *(advice.incident_ids[0] for advice in quoted)}
     cited = sorted(brief.citations, key=lambda each: each.incident_id not in named)
     shown = cited[: max(MOST_ITEMS, len(named - {None}))]
-    notes = [line(f"💬 {note.user} on {note.incident_id}: {brief_line(note.text)}") for note in brief.notes]
+    notes = [line(f"💬 {note.user} on {note.incident_id}: {one_line(note.text)}") for note in brief.notes]
     first_titled = {each.title: each for each in reversed(shown)}
     return [*(_cite(each, now, first_titled[each.title] is each) for each in shown), *notes]

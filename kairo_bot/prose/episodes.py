@@ -6,7 +6,7 @@ from datetime import datetime
 from kairo_bot.core.episode import NO_VENDOR, Action, Episode, Lesson
 from kairo_bot.core.page import Line, Section, aside, bold, line, link, say, section
 from kairo_bot.core.version import Version, changed_fields
-from kairo_bot.prose.words import BOUNDARIES, OUTCOMES, brief_line, day, facts
+from kairo_bot.prose.words import BOUNDARIES, OUTCOMES, day, facts, one_line
 
 _LONGEST = 1_000
 
@@ -15,7 +15,7 @@ def summary(episode: Episode, now: datetime | None = None) -> Line:
     private = " · private" * bool(episode.private_to)
     return line(
         link(episode.incident_id, episode.source),
-        f" {brief_line(episode.title, 120)}",
+        f" {one_line(episode.title, 120)}",
         aside(f" · {facts(episode, now)}{private}"),
     )
 
@@ -49,11 +49,11 @@ def describe(episode: Episode, now: datetime | None = None) -> list[Section]:
     }
     return [
         *say(summary(episode, now), line(bold("BOUNDARY: "), BOUNDARIES[episode.classification])),
-        *section("Symptoms", [brief_line(each, _LONGEST) for each in episode.symptoms], "bullets"),
-        *section("ROOT_CAUSE", [episode.root_cause and brief_line(episode.root_cause, _LONGEST)]),
+        *section("Symptoms", [one_line(each, _LONGEST) for each in episode.symptoms], "bullets"),
+        *section("ROOT_CAUSE", [episode.root_cause and one_line(episode.root_cause, _LONGEST)]),
         *section("Actions", map(_action, episode.actions), "steps"),
-        *section("Follow-ups", [brief_line(each) for each in episode.follow_ups], "bullets"),
-        *say(*(line(aside(f"{name}: {brief_line(value)}")) for name, value in known.items() if value)),
+        *section("Follow-ups", [one_line(each) for each in episode.follow_ups], "bullets"),
+        *say(*(line(aside(f"{name}: {one_line(value)}")) for name, value in known.items() if value)),
     ]
 
 
@@ -78,13 +78,13 @@ def lesson(taught: Lesson) -> list[Section]:
         "reject": f"said that this alert is not the problem of {taught.incident_id}",
         "correct": f"said that this alert is explained by {taught.corrected_by}, not {taught.incident_id}",
     }[taught.kind]
-    return say(f"On {day(taught.at)}, {taught.user} {meaning}:", brief_line(taught.wording, _LONGEST), taught.note)
+    return say(f"On {day(taught.at)}, {taught.user} {meaning}:", one_line(taught.wording, _LONGEST), taught.note)
 
 
 def _action(action: Action) -> Line:
     return line(
-        brief_line(action.text, _LONGEST),
-        action.conditions and f" (only when: {brief_line(action.conditions)})",
+        one_line(action.text, _LONGEST),
+        action.conditions and f" (only when: {one_line(action.conditions)})",
         f" — {OUTCOMES[action.outcome]}",
-        action.result and f": {brief_line(action.result)}",
+        action.result and f": {one_line(action.result)}",
     )

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from kairo_bot.core.advice import Plan
-from kairo_bot.core.conclusion import Conclusion
+from kairo_bot.core.brief import Plan
 from kairo_bot.core.episode import Episode
-from kairo_bot.core.investigation import Step
+from kairo_bot.core.investigation import Conclusion, Step
 from kairo_bot.core.page import Section, aside, bold, line, say, section
 from kairo_bot.prose import briefs
 from kairo_bot.prose.episodes import summary
-from kairo_bot.prose.words import brief_line, count
+from kairo_bot.prose.words import count, one_line
 
 NO_MATCH = "No match in memory: I have no precedent for the alert itself."
 NO_MEMORY = "Memory was off: nothing below was checked against it."
@@ -35,9 +34,9 @@ def describe(steps: Sequence[Step]) -> list[Section]:
     """As it stands, finished or not."""
     last = steps[-1]
     state = f"No answer. {last.text}." if last.kind == "failed" else "Investigating with an LLM…"
-    calls = [line(aside(brief_line(step.text, 160))) for step in steps if step.kind == "tool" and step.text]
+    calls = [line(aside(one_line(step.text, 160))) for step in steps if step.kind == "tool" and step.text]
     return [
         *(last.sections or say(state)),
-        *say(steps[0].text and line(aside(f"Asked: {brief_line(steps[0].text, 200)}"))),
+        *say(steps[0].text and line(aside(f"Asked: {one_line(steps[0].text, 200)}"))),
         *section("Steps", calls, "steps"),
     ]

@@ -10,7 +10,7 @@ from kairo_bot.core.feedback import Feedback
 from kairo_bot.core.page import Line, Section, aside, bold, line, say, section
 from kairo_bot.core.recurrence import Recurrence
 from kairo_bot.prose import briefs
-from kairo_bot.prose.words import BOUNDARIES, OUTCOMES, brief_line, clock, count, duration, ordinal
+from kairo_bot.prose.words import BOUNDARIES, OUTCOMES, clock, count, duration, one_line, ordinal
 
 _MOST_LISTED = 6
 _VERBS = {"accept": "✅ Accepted", "reject": "❌ Rejected", "correct": "✏️ Corrected"}
@@ -20,10 +20,10 @@ def describe(triage: Triage, now: datetime) -> list[Section]:
     alert, brief = triage.alert, triage.brief
     all_tried = bool(alert.brief and alert.brief.resolution and not brief.resolution)
     # A reply that is under no alert has to say which alert it answers.
-    subject = None if alert.thread_ts else f"Alert: {brief_line(alert.subject.title)}"
+    subject = None if alert.thread_ts else f"Alert: {one_line(alert.subject.title)}"
     lead = [*say(subject), *_ladder(alert.recurrence)]
     more = len(triage.folded) - _MOST_LISTED
-    folded = [*(brief_line(title, 100) for title in triage.folded[:_MOST_LISTED]), f"and {more} more" * (more > 0)]
+    folded = [*(one_line(title, 100) for title in triage.folded[:_MOST_LISTED]), f"and {more} more" * (more > 0)]
     said = [_feedback(given, bool(brief.precedent)) for given in triage.feedback if given.kind != "tried"]
     return [
         *_overruling(triage),
@@ -38,7 +38,7 @@ def _overruling(triage: Triage) -> list[Section]:
     """What people know outranks the brief, so it comes first."""
     truth = triage.episode
     if truth and truth.review == "confirmed":
-        cause = brief_line(truth.root_cause or "No cause was recorded.", 300)
+        cause = one_line(truth.root_cause or "No cause was recorded.", 300)
         return say(
             line(bold(f"This time · BOUNDARY: {BOUNDARIES[truth.classification]}")),
             line(cause, aside(f" · {truth.incident_id}")),
@@ -52,7 +52,7 @@ def _ladder(recurrence: Recurrence) -> list[Section]:
     advice = {"systemic": ": treat it as systemic.", "chronic": ": this needs a permanent fix."}
     nth = line(bold(f"🔁 {nth_time(recurrence)}"), advice.get(recurrence.stage, ".")) if recurrence.count > 1 else None
     tried = [
-        f"{brief_line(each.text, 120)} — {OUTCOMES[each.outcome]}"
+        f"{one_line(each.text, 120)} — {OUTCOMES[each.outcome]}"
         + (f" on {clock(each.earlier)} UTC" if each.earlier else "")
         for each in recurrence.tried[-_MOST_LISTED:]
     ]
@@ -87,7 +87,7 @@ def _systemic(brief: Brief, now: datetime) -> list[Section]:
 
 def _feedback(given: Feedback, had_match: bool) -> Line:
     verb = _VERBS[given.kind] if had_match else "✏️ Recorded"
-    return line(f"{verb} by {given.user}", given.note and f": {brief_line(given.note)}")
+    return line(f"{verb} by {given.user}", given.note and f": {one_line(given.note)}")
 
 
 def _state(triage: Triage) -> Line | None:

@@ -22,7 +22,7 @@ OUTCOMES: dict[Outcome, str] = {
 _OLD_DAYS = 90
 
 
-def brief_line(text: str, limit: int = 240) -> str:
+def one_line(text: str, limit: int = 240) -> str:
     return clip(" ".join(text[: limit * 4].split()), limit)
 
 
@@ -55,7 +55,7 @@ def clock(moment: datetime) -> str:
     return f"{moment:%a %H:%M}"
 
 
-def record(advice: Advice) -> str:
+def results_of(advice: Advice) -> str:
     """An action's results, with every outcome that it has had."""
     results = {outcome: getattr(advice, outcome, 0) for outcome in OUTCOMES}
     (best, times), *others = [each for each in results.items() if each[1]] or [("unknown", 1)]

@@ -9,31 +9,31 @@ import numpy as np
 
 from kairo_bot.core.alert import is_from_alert
 from kairo_bot.core.brief import Query
-from kairo_bot.core.causes import cause_key
-from kairo_bot.core.codes import error_codes
 from kairo_bot.core.episode import NO_VENDOR, Episode, Lesson, derived_id
-from kairo_bot.core.excerpts import LONGEST_LINE, LONGEST_REPORT, gist, passages
-from kairo_bot.core.terms import spell
-from kairo_bot.core.thesaurus import Thesaurus
-from kairo_bot.recall.cards import (
+from kairo_bot.core.terms import terms_of
+from kairo_bot.recall.causes import cause_key
+from kairo_bot.recall.codes import error_codes
+from kairo_bot.recall.embedder import Embedder
+from kairo_bot.recall.entries import (
     IN_FIX,
     IN_OPENING,
     IN_TITLE,
     MARK_BITS,
     PAIR,
-    Card,
+    Entry,
     Floats,
-    Form,
     Hashes,
+    Template,
     Wording,
     hashes,
     term_hash,
 )
-from kairo_bot.recall.compare import likeness
-from kairo_bot.recall.embedder import Embedder
-from kairo_bot.recall.outline import Outline, outline, template_phrases
+from kairo_bot.recall.excerpts import LONGEST_LINE, LONGEST_REPORT, gist, passages
+from kairo_bot.recall.signals import likeness
+from kairo_bot.recall.templates import Parts, parts_of, template_phrases
+from kairo_bot.recall.thesaurus import Thesaurus
 
-DIGEST_VERSION = 3  # raise it with any change to terms, layout, excerpts or cards
+ENTRY_FORMAT = 3  # raise it with any change to terms, layout, excerpts or entries
 SAME_REPORT = 0.56  # `similarity` from which two reports are one thing reworded
 GIST_TOKENS = 40  # embedding is most of a recall's time; 64 tokens matched no better, 32 worse
 OPENING_WORDS = 40  # the lines that start within these count for more
@@ -41,7 +41,7 @@ PAIRED_WORDS = 100  # pairs from further on would double the index and matched n
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class AnalysedQuery:
     query: Query
     wording: Wording
     boilerplate: Sequence[int] = ()  # the hashes of terms that were taken out of the wording
@@ -52,25 +52,27 @@ class Analyser:
 
     def __init__(self, embedder: Embedder | None, thesaurus: Thesaurus) -> None:
         self._embedder, self._thesaurus = embedder, thesaurus
-        self.id = derived_id(f"V{DIGEST_VERSION}", embedder.id if embedder else "", thesaurus.id)
+        self.id = derived_id(f"V{ENTRY_FORMAT}", embedder.id if embedder else "", thesaurus.id)
         self._recent = lru_cache(maxsize=256)(self._alert)
 
     def on_two_threads(self) -> "Analyser":
         return Analyser(self._embedder and self._embedder.on_two_threads(), self._thesaurus)
 
-    def digest(self, item: Episode | Lesson) -> bytes:
+    def pack(self, item: Episode | Lesson) -> bytes:
         """All that the index needs of the item. It stays valid for as long as `id` is the same."""
         return (self._episode(item) if isinstance(item, Episode) else self._lesson(item)).pack()
 
-    def read(self, query: Query) -> Reading:
-        return Reading(query, self._alert(query.text))
+    def read(self, query: Query) -> AnalysedQuery:
+        return AnalysedQuery(query, self._alert(query.text))
 
-    def without_boilerplate(self, reading: Reading, others: Iterable[Wording]) -> Reading:
-        """The reading, less the phrases that the others show to be a template's."""
-        own = self._own(reading.query.text, reading.wording, others)
-        if own is reading.wording:
-            return reading
-        return Reading(reading.query, own, np.setdiff1d(hashes(reading.wording.terms), hashes(own.terms)).tolist())
+    def without_boilerplate(self, analysed: AnalysedQuery, others: Iterable[Wording]) -> AnalysedQuery:
+        """The query, less the phrases that the others show to be a template's."""
+        own = self._own(analysed.query.text, analysed.wording, others)
+        if own is analysed.wording:
+            return analysed
+        return AnalysedQuery(
+            analysed.query, own, np.setdiff1d(hashes(analysed.wording.terms), hashes(own.terms)).tolist()
+        )
 
     def similarity(self, a: str, b: str) -> float:
         """From 0 to 1: are two short reports the same thing reworded? See SAME_REPORT."""
@@ -79,8 +81,8 @@ class Analyser:
         first, second = self._own(a, first, [second]), self._own(b, second, [first])
         return float(likeness(first, [second], _rarity_in_any_report)[0])
 
-    def _episode(self, episode: Episode) -> Card:
-        parts = outline("\n".join([episode.title, *episode.symptoms]))
+    def _episode(self, episode: Episode) -> Entry:
+        parts = parts_of("\n".join([episode.title, *episode.symptoms]))
         title, lines, pages = parts.title, parts.lines, passages(episode.full_text or "")
         vector = self._vector([title, *lines, *chain.from_iterable(pages[:1])])
         fixes = [action.text for action in episode.actions if action.outcome in ("worked", "partial")]
@@ -90,8 +92,8 @@ class Analyser:
         asides = [(names, 0), *((aside, 0) for aside in parts.asides), ("\n".join(fixes), IN_FIX)]
         cause = (episode.root_cause or "")[:LONGEST_LINE]
         terms = [self._terms(title, [*lines, cause], asides), *(self._terms(title, page) for page in pages)]
-        form = parts.form() if parts.laid_out or is_from_alert(episode.incident_id) else Form()
-        return Card(
+        template = parts.template() if parts.laid_out or is_from_alert(episode.incident_id) else Template()
+        return Entry(
             "episode",
             episode.incident_id,
             at=episode.started_at.timestamp() if episode.started_at else None,
@@ -107,11 +109,11 @@ class Analyser:
             imported=episode.review == "imported",
             recurrence_of=episode.recurrence_of,
             successor=episode.superseded_by,
-            wordings=tuple(Wording(some, vector, form) for some in terms),
+            wordings=tuple(Wording(some, vector, template) for some in terms),
         )
 
-    def _lesson(self, lesson: Lesson) -> Card:
-        return Card(
+    def _lesson(self, lesson: Lesson) -> Entry:
+        return Entry(
             lesson.kind,
             lesson.incident_id,
             at=lesson.at.timestamp(),
@@ -125,16 +127,16 @@ class Analyser:
         )
 
     def _alert(self, text: str) -> Wording:
-        return self._wording(outline(text))
+        return self._wording(parts_of(text))
 
-    def _wording(self, parts: Outline) -> Wording:
+    def _wording(self, parts: Parts) -> Wording:
         terms = self._terms(parts.title, parts.lines, [(aside, 0) for aside in parts.asides])
-        return Wording(terms, self._vector([parts.title, *parts.lines]), parts.form())
+        return Wording(terms, self._vector([parts.title, *parts.lines]), parts.template())
 
     def _own(self, text: str, wording: Wording, others: Iterable[Wording]) -> Wording:
-        if not (shared := template_phrases(wording.form, (other.form for other in others))):
+        if not (shared := template_phrases(wording.template, (other.template for other in others))):
             return wording
-        whole = outline(text)
+        whole = parts_of(text)
         own = whole.without(shared)
         return wording if own == whole else self._wording(own)
 
@@ -143,7 +145,7 @@ class Analyser:
         marks: dict[str, int] = {}
         seen = 0
         for number, line in enumerate([title, *lines]):
-            words, identifiers = spell(line)
+            words, identifiers = terms_of(line)
             mark = IN_TITLE | IN_OPENING if number == 0 else IN_OPENING if seen < OPENING_WORDS else 0
             for term in (*words, *identifiers, *self._thesaurus.concepts(words)):
                 marks.setdefault(term, mark)
@@ -151,7 +153,7 @@ class Analyser:
                 marks.setdefault(pair, mark | PAIR)
             seen += len(words)
         for text, mark in asides:
-            for term in chain(*spell(text[:LONGEST_LINE])):
+            for term in chain(*terms_of(text[:LONGEST_LINE])):
                 marks.setdefault(term, mark)
         hashed = {term_hash(term): mark for term, mark in marks.items()}
         return np.sort(np.array([key << MARK_BITS | mark for key, mark in hashed.items()], "<u4")).tobytes()
@@ -174,7 +176,7 @@ def _folded(name: str | None) -> str | None:
 # Two reports that share only these are about different things: "checkout is down", "search is down".
 _EVERYDAY = [term_hash("~timeout")] + [
     term_hash(word)
-    for word in spell(
+    for word in terms_of(
         "again alert all anyone api app broken can customers down else error failing getting high issue just"
         " latency looks not now page problem prod production really returns seeing seems service site slow"
         " some still users very working 500"

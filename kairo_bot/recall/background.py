@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kairo_bot.core.episode import Boundary
-from kairo_bot.recall.cards import Card, Floats, Hashes, hashes, unit_vectors
+from kairo_bot.recall.entries import Entry, Floats, Hashes, hashes, unit_vectors
 
 BUCKETS = 1 << 21  # of the table of term counts; a collision only makes a term look a little more common
 PRIOR_EPISODES = 20  # a small memory says little about what is ordinary
@@ -21,17 +21,17 @@ class Background:
         self._counts = np.zeros(BUCKETS, np.int32)
         self._vector_sum: Floats = np.zeros(1)
 
-    def count(self, cards: Sequence[Card], sign: int) -> None:
-        """Take the cards into account (1), or no longer (-1)."""
-        firsts = [card for card in cards if card.kind == "episode" and not card.recurrence_of]
+    def count(self, entries: Sequence[Entry], sign: int) -> None:
+        """Take the entries into account (1), or no longer (-1)."""
+        firsts = [entry for entry in entries if entry.kind == "episode" and not entry.recurrence_of]
         self.problems += sign * len(firsts)
-        for card in firsts:
-            self.boundaries[card.boundary] += sign
-        keys = [hashes(b"".join([card.wordings[0].terms for card in firsts if len(card.wordings) == 1]))]
-        documents = (card.wordings for card in firsts if len(card.wordings) > 1)
+        for entry in firsts:
+            self.boundaries[entry.boundary] += sign
+        keys = [hashes(b"".join([entry.wordings[0].terms for entry in firsts if len(entry.wordings) == 1]))]
+        documents = (entry.wordings for entry in firsts if len(entry.wordings) > 1)
         keys += [np.unique(hashes(b"".join([passage.terms for passage in passages]))) for passages in documents]
         (np.add if sign > 0 else np.subtract).at(self._counts, np.concatenate(keys) % BUCKETS, np.int32(1))
-        if vectors := [card.wordings[0].vector for card in firsts if card.wordings[0].vector]:
+        if vectors := [entry.wordings[0].vector for entry in firsts if entry.wordings[0].vector]:
             self._vector_sum = self._vector_sum + sign * unit_vectors(vectors).sum(axis=0)
 
     def rarity(self, keys: Hashes) -> Floats:

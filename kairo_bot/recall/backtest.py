@@ -8,9 +8,9 @@ from typing import NamedTuple
 from kairo_bot.core.brief import Query
 from kairo_bot.core.episode import Boundary, Episode
 from kairo_bot.core.model import MAX_TEXT, Model
-from kairo_bot.core.ranking import Ranking
-from kairo_bot.recall.analyser import Analyser, Reading
+from kairo_bot.recall.analyser import AnalysedQuery, Analyser
 from kairo_bot.recall.index import Index
+from kairo_bot.recall.ranking import Ranking
 
 MOST_POINTS = 10  # on the curve
 FEWEST_PER_POINT = 5  # recurrences
@@ -19,7 +19,7 @@ FEWEST_PER_POINT = 5  # recurrences
 class Question(NamedTuple):
     episode: Episode
     at: datetime
-    reading: Reading  # its title and symptoms, as an alert
+    analysed: AnalysedQuery  # its title and symptoms, as an alert
     earlier: frozenset[str]  # the earlier episodes of its problem
     memory: Index  # until the next question, it holds just the earlier episodes
     remembered: int
@@ -67,9 +67,9 @@ class _Answer(NamedTuple):
 
 
 def questions(
-    episodes: Iterable[Episode], analyser: Analyser, digest: Callable[[Episode], bytes] | None = None
+    episodes: Iterable[Episode], analyser: Analyser, packed: Callable[[Episode], bytes] | None = None
 ) -> Iterator[Question]:
-    """Each dated episode in turn. `digest` may supply cached digests."""
+    """Each dated episode in turn. `packed` may supply cached index entries."""
     kept = [episode for episode in episodes if episode.review != "draft"]
     problem_of = _problems(kept)
     dated = sorted(((e.started_at, e) for e in kept if e.started_at), key=lambda pair: pair[0])
@@ -83,7 +83,7 @@ def questions(
             before = seen.get(problem_of[episode.incident_id], ())
             earlier = frozenset(e.incident_id for e in before if e.private_to in (None, episode.private_to))
             yield Question(episode, at, analyser.read(query), earlier, index, remembered)
-        index.update((episode.incident_id, (digest or analyser.digest)(episode)) for episode in moment)
+        index.update((episode.incident_id, (packed or analyser.pack)(episode)) for episode in moment)
         remembered += len(moment)
         for episode in moment:
             seen.setdefault(problem_of[episode.incident_id], []).append(episode)
@@ -92,14 +92,14 @@ def questions(
 def backtest(
     episodes: Iterable[Episode],
     analyser: Analyser,
-    digest: Callable[[Episode], bytes] | None = None,
+    packed: Callable[[Episode], bytes] | None = None,
     progress: Callable[[], object] = lambda: None,
 ) -> Report:
     """How Kairo would have done. `recurrence_of` is the truth; `progress` is called once an episode."""
     kept = [episode for episode in episodes if episode.review != "draft"]
     answers = []
-    for question in questions(kept, analyser, digest):
-        ranking = question.memory.rank(question.reading, now=question.at, channel=question.episode.private_to)
+    for question in questions(kept, analyser, packed):
+        ranking = question.memory.rank(question.analysed, now=question.at, channel=question.episode.private_to)
         answers.append(_answer(question, ranking))
         progress()
     again = [answer for answer in answers if answer.recurs]

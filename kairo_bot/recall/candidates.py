@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kairo_bot.core.excerpts import LONGEST_REPORT
-from kairo_bot.core.scoring import DISPUTED, STRENGTH, STRENGTH_BY_JUDGEMENT
-from kairo_bot.recall.analyser import Reading
-from kairo_bot.recall.cards import Card, Floats, Wording
-from kairo_bot.recall.catalogue import Catalogue, Problem
-from kairo_bot.recall.compare import compare, term_weights
+from kairo_bot.recall.analyser import AnalysedQuery
+from kairo_bot.recall.corpus import Corpus, Problem
+from kairo_bot.recall.entries import Entry, Floats, Wording
+from kairo_bot.recall.excerpts import LONGEST_REPORT
 from kairo_bot.recall.finder import best_rows
+from kairo_bot.recall.scoring import DISPUTED, STRENGTH, STRENGTH_BY_JUDGEMENT
+from kairo_bot.recall.signals import term_weights, text_signals
 
 ROWS_PER_ROUND = 24  # by terms, and as many by vector
 FEWEST_PROBLEMS = 8
@@ -31,7 +31,7 @@ class Hit(NamedTuple):
     """A wording that the alert may see, and what it leads to."""
 
     wording: Wording
-    episode: Card
+    episode: Entry
     problem: Problem
     accepted: bool  # it is the wording of an alert that was accepted, not the episode's own
 
@@ -48,34 +48,34 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """The catalogue as one alert may see it."""
+    """The corpus as one alert may see it."""
 
-    catalogue: Catalogue
-    reading: Reading
+    corpus: Corpus
+    analysed: AnalysedQuery
     channel: str | None
     now: float
     until: float = math.inf
     searching: bool = False
 
-    def episode(self, incident_id: str | None) -> Card | None:
-        card = self.catalogue.episode(incident_id, self.channel)
-        return card if card and (card.at or 0) <= self.until else None
+    def episode(self, incident_id: str | None) -> Entry | None:
+        entry = self.corpus.episode(incident_id, self.channel)
+        return entry if entry and (entry.at or 0) <= self.until else None
 
-    def episodes(self, problem: Problem) -> list[Card]:
+    def episodes(self, problem: Problem) -> list[Entry]:
         """Oldest first."""
         if (problem.episodes[-1].at or 0) <= self.until:
             return problem.episodes
-        return problem.episodes[: bisect_right(problem.episodes, self.until, key=lambda card: card.at or 0)]
+        return problem.episodes[: bisect_right(problem.episodes, self.until, key=lambda entry: entry.at or 0)]
 
     def named(self, incident_ids: Iterable[str | None]) -> list[Hit]:
-        cards = filter(None, map(self.episode, incident_ids))
-        return self._hits(row for card in cards for row in self.catalogue.rows_of(card))
+        entries = filter(None, map(self.episode, incident_ids))
+        return self._hits(row for entry in entries for row in self.corpus.rows_of(entry))
 
     def nearest(self, problems: int = FEWEST_PROBLEMS) -> list[Hit]:
         """While the repeats of too few problems fill the list, look again without them."""
-        alert = self.reading.wording
-        weights = term_weights(alert, self.catalogue.background)
-        nearness = self.catalogue.finder.nearness(alert, weights, self.channel, self.until)
+        alert = self.analysed.wording
+        weights = term_weights(alert, self.corpus.background)
+        nearness = self.corpus.finder.nearness(alert, weights, self.channel, self.until)
         hits: list[Hit] = []
         for _ in range(MOST_ROUNDS):
             rows = {row for scores in nearness for row in best_rows(scores, max(ROWS_PER_ROUND, problems))}
@@ -90,23 +90,23 @@ class View:
 
     def measure(self, hits: Sequence[Hit]) -> dict[str, Floats]:
         """A column of each signal, with a value for each hit."""
-        background, query = self.catalogue.background, self.reading.query
-        signals = compare(self.reading.wording, [hit.wording for hit in hits], background, fixes=self.searching)
+        background, query = self.corpus.background, self.analysed.query
+        signals = text_signals(self.analysed.wording, [hit.wording for hit in hits], background, fixes=self.searching)
         episodes = [hit.episode for hit in hits]
         text = query.text[:LONGEST_REPORT].casefold()
-        services = _meant(query.service, {name for card in episodes for name in card.services}, text)
-        vendors = _meant(query.vendor, {card.vendor for card in episodes}, text)
-        regions = _meant(query.region, {card.region for card in episodes}, text)
-        seconds = np.maximum([HALF_AGED if card.at is None else self.now - card.at for card in episodes], 0)
+        services = _meant(query.service, {name for entry in episodes for name in entry.services}, text)
+        vendors = _meant(query.vendor, {entry.vendor for entry in episodes}, text)
+        regions = _meant(query.region, {entry.region for entry in episodes}, text)
+        seconds = np.maximum([HALF_AGED if entry.at is None else self.now - entry.at for entry in episodes], 0)
         partial = np.interp(signals["coverage"], *AGE_BY_COVERAGE)
         crowded = background.problems / (background.problems + CROWDED)
         facts = {
             "age": seconds / (seconds + HALF_AGED) * partial * crowded,
             "recurrences": np.log([len(self.episodes(hit.problem)) for hit in hits]),
-            "service": [not services.isdisjoint(card.services) for card in episodes],
-            "vendor": [card.vendor in vendors for card in episodes],
-            "region": [card.region in regions for card in episodes],
-            "imported": [card.imported for card in episodes],
+            "service": [not services.isdisjoint(entry.services) for entry in episodes],
+            "vendor": [entry.vendor in vendors for entry in episodes],
+            "region": [entry.region in regions for entry in episodes],
+            "imported": [entry.imported for entry in episodes],
             "accepted": [hit.accepted for hit in hits],
             "doubts": np.clip([hit.problem.doubts - DISPUTED + 1 for hit in hits], 0, MOST_DOUBTS),
         }
@@ -127,10 +127,10 @@ class View:
 
     def _hits(self, rows: Iterable[int]) -> list[Hit]:
         hits = []
-        for card, wording in filter(None, map(self.catalogue.rows.__getitem__, rows)):
-            if episode := self.episode(card.incident_id):
-                problem = self.catalogue.problem(episode, self.channel)
-                hits.append(Hit(wording, episode, problem, card.kind == "accept"))
+        for entry, wording in filter(None, map(self.corpus.rows.__getitem__, rows)):
+            if episode := self.episode(entry.incident_id):
+                problem = self.corpus.problem(episode, self.channel)
+                hits.append(Hit(wording, episode, problem, entry.kind == "accept"))
         return hits
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kairo_bot.recall.cards import Card, Floats, Hashes, Wording, hashes
+from kairo_bot.recall.entries import Entry, Floats, Hashes, Wording, hashes
 
 POSTINGS_BUDGET = 12_000  # read per alert, rarest terms first, so that time does not grow with memory
 SIGN_BYTES = 48  # the signs of a vector's first 384 dimensions
@@ -26,7 +26,7 @@ class Finder:
         self._audiences = np.zeros(0, np.int32)
         self._audience_of: dict[str | None, int] = {None: _EVERYONE}
 
-    def add(self, rows: Sequence[tuple[Card, Wording]]) -> None:
+    def add(self, rows: Sequence[tuple[Entry, Wording]]) -> None:
         """Give the wordings the next row numbers."""
         start, self.size = self.size, self.size + len(rows)
         if self.size > len(self._times):
@@ -36,8 +36,8 @@ class Finder:
         new, known = slice(start, self.size), self._audience_of
         wordings = [wording for _, wording in rows]
         self._signs[:, new] = _signs(wordings).T
-        self._times[new] = [card.at or 0 if card.kind == "episode" else 0 for card, _ in rows]
-        self._audiences[new] = [known.setdefault(card.private_to, len(known) + 1) for card, _ in rows]
+        self._times[new] = [entry.at or 0 if entry.kind == "episode" else 0 for entry, _ in rows]
+        self._audiences[new] = [known.setdefault(entry.private_to, len(known) + 1) for entry, _ in rows]
         numbers = np.arange(start, self.size, dtype=np.uint32).repeat([len(w.terms) // 4 for w in wordings])
         self._post(hashes(b"".join([wording.terms for wording in wordings])), numbers)
 

@@ -14,13 +14,13 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from kairo_bot.core import scoring
 from kairo_bot.core.episode import Action, Episode
-from kairo_bot.core.thesaurus import Thesaurus
+from kairo_bot.recall import scoring
 from kairo_bot.recall.analyser import Analyser
 from kairo_bot.recall.backtest import questions
-from kairo_bot.recall.cards import Floats
 from kairo_bot.recall.embedder import DEFAULT_MODEL, load_embedder
+from kairo_bot.recall.entries import Floats
+from kairo_bot.recall.thesaurus import Thesaurus
 
 SETS = ("cockpit", "titanium")  # labelled by people
 STRONG_ON_NEW = 0.055  # the shares of first-time failures at which the thresholds are put
@@ -68,7 +68,7 @@ def read_set(path: Path) -> Iterator[Episode]:
 
 def cases(path: Path, analyser: Analyser) -> Iterator[Case]:
     for question in questions(read_set(path), analyser):
-        view = question.memory.view(question.reading, question.at)
+        view = question.memory.view(question.analysed, question.at)
         if hits := view.nearest():
             right = np.array([hit.episode.incident_id in question.earlier for hit in hits])
             yield Case(view.measure(hits), [id(hit.problem) for hit in hits], right, bool(question.earlier))

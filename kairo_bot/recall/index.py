@@ -1,4 +1,4 @@
-"""The memory's index: a cache of digests that ranks problems for an alert."""
+"""The memory's index: a cache that ranks problems for an alert."""
 
 import math
 import threading
@@ -8,17 +8,17 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 
-from kairo_bot.core.ranking import Ranking
-from kairo_bot.core.scoring import DISPUTED
-from kairo_bot.recall.analyser import Analyser, Reading
+from kairo_bot.recall.analyser import AnalysedQuery, Analyser
 from kairo_bot.recall.baseline import Baseline
 from kairo_bot.recall.candidates import View, best_of_each_problem, wordings_of
-from kairo_bot.recall.cards import unpack
-from kairo_bot.recall.catalogue import Catalogue
-from kairo_bot.recall.feedback import heed
-from kairo_bot.recall.judge import judge
+from kairo_bot.recall.corpus import Corpus
+from kairo_bot.recall.entries import unpack
+from kairo_bot.recall.lessons import apply_lessons
+from kairo_bot.recall.ranking import Ranking
+from kairo_bot.recall.scoring import DISPUTED
+from kairo_bot.recall.verdict import decide
 
-BATCH = 1000  # cards that are applied under the lock at a time
+BATCH = 1000  # entries that are applied under the lock at a time
 SEARCH_COVERAGE = 0.4  # a search hit has this much of the words, or...
 SEARCH_TOPIC = 0.35  # ...is this near in meaning
 
@@ -28,35 +28,37 @@ class Index:
 
     def __init__(self, analyser: Analyser) -> None:
         self.analyser = analyser
-        self._catalogue = Catalogue()
-        self._baseline = Baseline(self._catalogue)
+        self._corpus = Corpus()
+        self._baseline = Baseline(self._corpus)
         self._lock = threading.Lock()
 
-    def update(self, cards: Iterable[tuple[str, bytes | None]]) -> None:
-        """Add or replace each (card id, digest); a digest of None removes the card."""
-        stream = iter(cards)
-        while batch := {key: unpack(digest) if digest else None for key, digest in islice(stream, BATCH)}:
+    def update(self, entries: Iterable[tuple[str, bytes | None]]) -> None:
+        """Add or replace each (item id, packed entry); None removes the entry."""
+        stream = iter(entries)
+        while batch := {key: unpack(packed) if packed else None for key, packed in islice(stream, BATCH)}:
             with self._lock:
-                self._catalogue.update(batch)
+                self._corpus.update(batch)
                 self._baseline.note(batch.values())
         with self._lock:
-            self._catalogue.baseline_shift = self._baseline.shift()
+            self._corpus.baseline_shift = self._baseline.shift()
 
-    def rank(self, reading: Reading, *, now: datetime, channel: str | None = None, also: Sequence[str] = ()) -> Ranking:
+    def rank(
+        self, analysed: AnalysedQuery, *, now: datetime, channel: str | None = None, also: Sequence[str] = ()
+    ) -> Ranking:
         """The nearest problems that the channel may see. `also` names more episodes to consider."""
-        view = self.view(reading, now, channel)
+        view = self.view(analysed, now, channel)
         with self._lock:
             hits = view.nearest()
-            own = self.analyser.without_boilerplate(reading, wordings_of(hits))
-            if own is not reading:
-                view = replace(view, reading=own)
+            own = self.analyser.without_boilerplate(analysed, wordings_of(hits))
+            if own is not analysed:
+                view = replace(view, analysed=own)
                 hits = view.nearest()
             candidates = best_of_each_problem(view.weigh(hits + view.named(also)))
-            return judge(view, heed(view, candidates))
+            return decide(view, apply_lessons(view, candidates))
 
-    def search(self, reading: Reading, *, channel: str | None = None, limit: int = 20) -> list[str]:
+    def search(self, analysed: AnalysedQuery, *, channel: str | None = None, limit: int = 20) -> list[str]:
         """Episodes for a person's search, best first."""
-        view = View(self._catalogue, reading, channel, time.time(), searching=True)
+        view = View(self._corpus, analysed, channel, time.time(), searching=True)
         with self._lock:
             found = view.weigh(view.nearest(problems=limit))
         hopeful = (
@@ -68,24 +70,24 @@ class Index:
 
     def disputed(self) -> set[str]:
         """The rejected episodes of problems that were rejected for several more alerts than accepted for."""
-        catalogue = self._catalogue
+        corpus = self._corpus
         with self._lock:
             return {
                 incident_id
-                for incident_id, lessons in catalogue.lessons.items()
+                for incident_id, lessons in corpus.lessons.items()
                 if any(lesson.kind == "reject" for lesson in lessons)
-                and (episode := catalogue.episodes.get(incident_id))
-                and catalogue.problem(episode, episode.private_to).doubts >= DISPUTED
+                and (episode := corpus.episodes.get(incident_id))
+                and corpus.problem(episode, episode.private_to).doubts >= DISPUTED
             }
 
     def problem_of(self, incident_id: str, channel: str | None = None) -> list[str]:
         """The episodes of its problem that the channel may see, oldest first."""
         with self._lock:
-            episode = self._catalogue.episode(incident_id, channel)
-            episodes = self._catalogue.problem(episode, channel).episodes if episode else []
-            return [card.incident_id for card in episodes]
+            episode = self._corpus.episode(incident_id, channel)
+            episodes = self._corpus.problem(episode, channel).episodes if episode else []
+            return [entry.incident_id for entry in episodes]
 
-    def view(self, reading: Reading, now: datetime, channel: str | None = None) -> View:
+    def view(self, analysed: AnalysedQuery, now: datetime, channel: str | None = None) -> View:
         """The candidates and their signals, for fitting. Unlike the rest, a view is not thread-safe."""
-        at = reading.query.at
-        return View(self._catalogue, reading, channel, (at or now).timestamp(), at.timestamp() if at else math.inf)
+        at = analysed.query.at
+        return View(self._corpus, analysed, channel, (at or now).timestamp(), at.timestamp() if at else math.inf)

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
+from kairo_bot.live.sources import LiveSources
 from kairo_bot.service.memory import Memory
-from kairo_bot.service.surroundings import Surroundings
 from kairo_bot.settings import Settings
 from kairo_bot.store.database import Database
 
@@ -21,7 +21,7 @@ class Kairo:
     settings: Settings
     db: Database
     memory: Memory
-    surroundings: Surroundings
+    live: LiveSources
     bank: "Bank | None" = None
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
     watched: dict[str, Callable[[], str | None]] = field(default_factory=dict)

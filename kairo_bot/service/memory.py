@@ -13,11 +13,11 @@ from kairo_bot.core.brief import Query
 from kairo_bot.core.episode import Episode
 from kairo_bot.core.errors import Unavailable
 from kairo_bot.settings import Settings
-from kairo_bot.store import cards
+from kairo_bot.store import memory_log
 from kairo_bot.store.database import Database
 
 if TYPE_CHECKING:
-    from kairo_bot.recall.analyser import Analyser, Reading
+    from kairo_bot.recall.analyser import AnalysedQuery, Analyser
     from kairo_bot.recall.index import Index
 
 log = structlog.get_logger()
@@ -34,7 +34,7 @@ class Memory:
         self._analyser: Analyser | None = None
         self._when_idle: Analyser | None = None
         self._index: Index | None = None
-        self._ahead: tuple[Query, Future[Reading]] | None = None
+        self._ahead: tuple[Query, Future[AnalysedQuery]] | None = None
         self._revision = self._in_use = 0
         self._lock = threading.RLock()
         self._recalling = ThreadPoolExecutor(2, "recall")
@@ -54,7 +54,7 @@ class Memory:
         if self._analyser:
             self._ahead = query, self._recalling.submit(self._analyser.read, query)
 
-    def read(self, query: Query) -> "Reading":
+    def read(self, query: Query) -> "AnalysedQuery":
         """Blocks."""
         ahead = self._ahead
         if ahead and ahead[0] == query and not ahead[1].cancel():  # Never wait for one that has not begun.
@@ -73,9 +73,9 @@ class Memory:
         await self.catch_up()
         self._when_idle = await asyncio.to_thread(self.analyser.on_two_threads)
 
-    async def digest(self, episodes: Sequence[Episode]) -> list[bytes]:
+    async def pack(self, episodes: Sequence[Episode]) -> list[bytes]:
         """The costly part of storing, done before the transaction and once for every replica."""
-        return await self._run(self._digesting, lambda: [self.analyser.digest(episode) for episode in episodes])
+        return await self._run(self._digesting, lambda: [self.analyser.pack(episode) for episode in episodes])
 
     async def _run(self, threads: ThreadPoolExecutor, work: Callable[[], T]) -> T:
         self._in_use += 1
@@ -89,9 +89,9 @@ class Memory:
         self._recalling.shutdown(cancel_futures=True)
 
     def _load_analyser(self) -> "Analyser":
-        from kairo_bot.core.thesaurus import Thesaurus
         from kairo_bot.recall.analyser import Analyser
         from kairo_bot.recall.embedder import load_embedder
+        from kairo_bot.recall.thesaurus import Thesaurus
 
         embedder = None
         try:
@@ -103,7 +103,7 @@ class Memory:
 
     def _caught_up(self) -> "Index":
         with self._database.connect() as tx:
-            latest = cards.latest(tx)
+            latest = memory_log.latest(tx)
         if self._index is None or self._revision < latest:
             with self._lock:
                 from kairo_bot.recall.index import Index
@@ -118,15 +118,15 @@ class Memory:
         analyser, revision = self.analyser, self._revision
         while revision < latest:
             with self._database.connect() as tx:
-                page = cards.since(tx, revision, analyser.id, _PAGE)
+                page = memory_log.since(tx, revision, analyser.id, _PAGE)
                 undigested = [change.id for change in page if change.live and change.digest is None]
-                items = cards.contents(tx, undigested) if undigested else {}
+                items = memory_log.contents(tx, undigested) if undigested else {}
             if len(items) == _PAGE:
                 log.info("indexing", done=revision, of=latest)
-            made = {card_id: analyser.digest(item) for card_id, item in items.items()}
+            made = {item_id: analyser.pack(item) for item_id, item in items.items()}
             revision = page[-1].revision
             if made:
                 # Only a cache: recall must go on when the disk is full.
                 with suppress(Unavailable), self._database.transaction() as tx:
-                    cards.cache(tx, analyser.id, made.items(), as_of=revision)
+                    memory_log.cache(tx, analyser.id, made.items(), as_of=revision)
             yield from ((change.id, change.digest or made.get(change.id)) for change in page)

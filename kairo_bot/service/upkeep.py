@@ -8,9 +8,9 @@ from kairo_bot import metrics
 from kairo_bot.core.actor import KAIRO
 from kairo_bot.core.errors import Unavailable
 from kairo_bot.core.model import Model
-from kairo_bot.service import banking
+from kairo_bot.service.episodes import bank_sync
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import cards, expiry, feedback, jobs, posts, state
+from kairo_bot.store import expiry, feedback, jobs, memory_log, posts, state
 from kairo_bot.store.database import Tx
 
 EXPIRE = jobs.Job("expire")
@@ -29,7 +29,7 @@ async def health(kairo: Kairo) -> Health:
     if kairo.backlog >= kairo.settings.kairo_max_backlog:
         reason = "Too many replies are waiting"
     try:
-        await asyncio.wait_for(kairo.db.read(cards.latest), _READY_SECONDS)
+        await asyncio.wait_for(kairo.db.read(memory_log.latest), _READY_SECONDS)
     except (Unavailable, TimeoutError):
         reason = "The database is not answering"
     degraded = {part: problem for part, check in kairo.watched.items() if (problem := check())}
@@ -44,8 +44,8 @@ async def measure(kairo: Kairo) -> None:
         metrics.DEGRADED.labels(part).set(part in found.degraded)
 
     def read(tx: Tx) -> None:
-        backlog = {**jobs.count(tx, but=cards.SYNC_BANK.kind), "posts": posts.count_owed(tx)}
-        backlog["bank"] = banking.unsent(tx, kairo.bank) if kairo.bank else 0
+        backlog = {**jobs.count(tx, but=memory_log.SYNC_BANK.kind), "posts": posts.count_owed(tx)}
+        backlog["bank"] = bank_sync.unsent(tx, kairo.bank) if kairo.bank else 0
         for kind, size in backlog.items():
             metrics.BACKLOG.labels(kind).set(size)
         judged = feedback.tally(tx, KAIRO, kairo.now() - timedelta(days=30))

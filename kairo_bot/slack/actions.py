@@ -13,12 +13,15 @@ from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.form import Form
 from kairo_bot.core.page import say
 from kairo_bot.prose import briefs, episodes
-from kairo_bot.service import capture, forgetting, intake, judging, remembering, tending, triage
+from kairo_bot.senders import message_text, plain_notification
+from kairo_bot.service.alerts import intake
+from kairo_bot.service.briefs import triage
+from kairo_bot.service.episodes import capture, editing, forgetting, storing
+from kairo_bot.service.feedback import judging
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.slack import blocks, events, forms, home, replies
-from kairo_bot.slack.forms import Origin
+from kairo_bot.slack.forms import OpenedFrom
 from kairo_bot.slack.gateway import Gateway
-from kairo_bot.sources.senders import message_text, plain_notification
 from kairo_bot.store import alerts, jobs, messages
 
 Body = dict[str, Any]
@@ -44,13 +47,13 @@ def register(app: AsyncApp) -> None:
     app.shortcut("kairo_save", middleware=[admit])(on_save)
 
 
-def origin_of(body: Body) -> Origin:
+def origin_of(body: Body) -> OpenedFrom:
     if body["type"] == "view_submission":
-        return Origin.model_validate_json(body["view"]["private_metadata"])
+        return OpenedFrom.model_validate_json(body["view"]["private_metadata"])
     subject = body["actions"][0].get("value", "") if body.get("actions") else ""
     is_ephemeral = body.get("container", {}).get("is_ephemeral")
     channel = (body.get("channel") or {}).get("id")
-    return Origin(subject=subject, channel=channel, response_url=body["response_url"] if is_ephemeral else None)
+    return OpenedFrom(subject=subject, channel=channel, response_url=body["response_url"] if is_ephemeral else None)
 
 
 async def admit(slack: Gateway, body: Body, context: Body, ack: AsyncAck, next_: Any) -> None:
@@ -61,7 +64,7 @@ async def admit(slack: Gateway, body: Body, context: Body, ack: AsyncAck, next_:
     await next_()
 
 
-async def whisper(response_url: str | None, content: dict[str, Any], replace: bool = False) -> None:
+async def respond_privately(response_url: str | None, content: dict[str, Any], replace: bool = False) -> None:
     """Tell only the person who acted. What they did is already committed, so a failure here loses nothing."""
     if response_url:
         with suppress(aiohttp.ClientError, TimeoutError):
@@ -70,14 +73,14 @@ async def whisper(response_url: str | None, content: dict[str, Any], replace: bo
                 await respond(**content, response_type="ephemeral", replace_original=replace, unfurl_links=False)
 
 
-async def on_judge(kairo: Kairo, action: Body, origin: Origin, actor: Actor) -> None:
+async def on_judge(kairo: Kairo, action: Body, origin: OpenedFrom, actor: Actor) -> None:
     alert_id, shown = origin.subject.split(" ", 1)
     kind: Literal["accept", "reject"] = "accept" if action["action_id"] == "kairo_accept" else "reject"
     await judging.judge(kairo, alert_id, actor, kind, shown)
     await _refresh(kairo, origin, actor)
 
 
-async def on_failed(kairo: Kairo, origin: Origin, actor: Actor) -> None:
+async def on_failed(kairo: Kairo, origin: OpenedFrom, actor: Actor) -> None:
     alert_id, key = origin.subject.split()
     brief = (await triage.look_up(kairo, alert_id, actor)).alert.brief
     fixes = {replies.action_key(fix.text): fix.text for fix in brief.resolution} if brief else {}
@@ -87,60 +90,62 @@ async def on_failed(kairo: Kairo, origin: Origin, actor: Actor) -> None:
     await _refresh(kairo, origin, actor)
 
 
-async def on_undo(kairo: Kairo, origin: Origin, actor: Actor) -> None:
+async def on_undo(kairo: Kairo, origin: OpenedFrom, actor: Actor) -> None:
     await judging.undo(kairo, origin.subject, actor)
     await _refresh(kairo, origin, actor)
 
 
-async def on_why(kairo: Kairo, body: Body, origin: Origin, actor: Actor) -> None:
+async def on_why(kairo: Kairo, body: Body, origin: OpenedFrom, actor: Actor) -> None:
     found = await triage.look_up(kairo, origin.subject, actor)
-    await whisper(body["response_url"], blocks.message(briefs.explain(found.brief, kairo.now())) | _thread_of(body))
+    await respond_privately(
+        body["response_url"], blocks.message(briefs.explain(found.brief, kairo.now())) | _thread_of(body)
+    )
 
 
-async def on_correct(kairo: Kairo, slack: Gateway, body: Body, origin: Origin, actor: Actor) -> None:
+async def on_correct(kairo: Kairo, slack: Gateway, body: Body, origin: OpenedFrom, actor: Actor) -> None:
     found = await triage.look_up(kairo, origin.subject, actor)
     view = forms.correction(origin, Form.of(judging.correction_draft(found)), found.alert.brief or found.brief)
     await slack.call("views.open", trigger_id=body["trigger_id"], view=view)
 
 
-async def on_note(kairo: Kairo, slack: Gateway, body: Body, origin: Origin, actor: Actor) -> None:
+async def on_note(kairo: Kairo, slack: Gateway, body: Body, origin: OpenedFrom, actor: Actor) -> None:
     found = await triage.look_up(kairo, origin.subject, actor)
     initial = next((given.note for given in found.feedback if given.user_id == actor.id and given.note), "")
     await slack.call("views.open", trigger_id=body["trigger_id"], view=forms.note(origin, initial))
 
 
-async def on_edit(kairo: Kairo, slack: Gateway, body: Body, origin: Origin, actor: Actor) -> None:
-    episode = await kairo.db.read(remembering.find, origin.subject, actor)
+async def on_edit(kairo: Kairo, slack: Gateway, body: Body, origin: OpenedFrom, actor: Actor) -> None:
+    episode = await kairo.db.read(storing.find, origin.subject, actor)
     suggested = await kairo.db.read(capture.suggested_fix, episode)
     view = forms.episode(origin, Form.of(episode), suggested[0] if suggested else None)
     await slack.call("views.open", trigger_id=body["trigger_id"], view=view)
 
 
-async def on_forget(kairo: Kairo, body: Body, origin: Origin, actor: Actor) -> None:
+async def on_forget(kairo: Kairo, body: Body, origin: OpenedFrom, actor: Actor) -> None:
     await forgetting.forget(kairo, origin.subject, actor)
-    await whisper(body.get("response_url"), blocks.message(say(f"Forgot {origin.subject}.")))
+    await respond_privately(body.get("response_url"), blocks.message(say(f"Forgot {origin.subject}.")))
     if not origin.channel:
         await home.refresh(kairo, actor.id)
 
 
-async def save_correction(kairo: Kairo, view: Body, origin: Origin, actor: Actor) -> None:
+async def save_correction(kairo: Kairo, view: Body, origin: OpenedFrom, actor: Actor) -> None:
     found = await triage.look_up(kairo, origin.subject, actor)
     await judging.correct(kairo, origin.subject, actor, forms.read(view, found.alert.brief), origin.shown)
     await _refresh(kairo, origin, actor)
 
 
-async def save_note(kairo: Kairo, view: Body, origin: Origin, actor: Actor) -> None:
+async def save_note(kairo: Kairo, view: Body, origin: OpenedFrom, actor: Actor) -> None:
     await judging.add_note(kairo, origin.subject, actor, forms.answers(view)["note"])
     await _refresh(kairo, origin, actor)
 
 
-async def save_episode(kairo: Kairo, view: Body, origin: Origin, actor: Actor) -> None:
+async def save_episode(kairo: Kairo, view: Body, origin: OpenedFrom, actor: Actor) -> None:
     if origin.subject:
         suggestion: Outcome = forms.answers(view).get("suggestion") or "unknown"
         episode = await capture.confirm(kairo, origin.subject, actor, forms.read_changes(view), suggestion)
     else:
-        episode = await tending.remember(kairo, forms.read(view), actor)
-    await whisper(origin.response_url, blocks.message(episodes.saved(episode)))
+        episode = await editing.remember(kairo, forms.read(view), actor)
+    await respond_privately(origin.response_url, blocks.message(episodes.saved(episode)))
     if not origin.channel:
         await home.refresh(kairo, actor.id)
 
@@ -158,8 +163,8 @@ async def on_ask(kairo: Kairo, slack: Gateway, body: Body, actor: Actor, place: 
         found = await triage.ask(kairo, plain_notification(text, sender="person", by_person=True), place, actor)
     else:
         message = await events.read(slack, place.channel, raw)
-        return await intake.overhear(kairo, message.revised(user=actor.id, text=text, asked=True), is_report=True)
-    return await whisper(body["response_url"], replies.triage(found, kairo.now()))
+        return await intake.take_message(kairo, message.revised(user=actor.id, text=text, asked=True), is_report=True)
+    return await respond_privately(body["response_url"], replies.triage(found, kairo.now()))
 
 
 async def on_save(kairo: Kairo, body: Body, place: Place) -> None:
@@ -170,11 +175,11 @@ async def on_save(kairo: Kairo, body: Body, place: Place) -> None:
     await kairo.db.write(jobs.schedule, jobs.Job(intake.SAVE_THREAD, key))
 
 
-async def _refresh(kairo: Kairo, origin: Origin, actor: Actor) -> None:
+async def _refresh(kairo: Kairo, origin: OpenedFrom, actor: Actor) -> None:
     """Delivery edits a posted reply. One that only its reader sees is replaced from here."""
     if origin.response_url:
         found = await triage.look_up(kairo, origin.subject.split()[0], actor)
-        await whisper(origin.response_url, replies.triage(found, kairo.now()), replace=True)
+        await respond_privately(origin.response_url, replies.triage(found, kairo.now()), replace=True)
 
 
 def _thread_of(body: Body) -> dict[str, str]:

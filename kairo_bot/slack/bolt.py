@@ -17,7 +17,7 @@ from kairo_bot.core.errors import InvalidInput, KairoError, Unavailable, describ
 from kairo_bot.core.page import say
 from kairo_bot.jobs.broker import Broker
 from kairo_bot.jobs.runner import Handler
-from kairo_bot.service import intake
+from kairo_bot.service.alerts import intake
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.slack import actions, blocks, commands, delivery, events, home, threads
 from kairo_bot.slack.gateway import Gateway, Refused
@@ -57,7 +57,7 @@ def build(kairo: Kairo, slack: Gateway) -> AsyncApp:
 def handlers(kairo: Kairo, slack: Gateway, broker: Broker) -> dict[str, Handler]:
     return {
         posts.DELIVER: partial(delivery.deliver, kairo, slack, broker),
-        intake.HEAR: partial(threads.hear, kairo, slack),
+        intake.ANSWER: partial(threads.answer_message, kairo, slack),
         intake.SAVE_THREAD: partial(threads.save_thread, kairo, slack),
         home.PUBLISH: partial(home.publish, kairo, slack),
         intake.BACKFILL: partial(threads.backfill, kairo, slack),
@@ -76,7 +76,7 @@ async def on_error(error: Exception, body: dict[str, Any]) -> BoltResponse:
         return BoltResponse(status=200, body=content)
     if isinstance(error, Unavailable) or (isinstance(error, Refused) and "event" in body):
         log.warning("slack_request_refused", reason=str(error))
-        await actions.whisper(body.get("response_url"), blocks.message(say(f"{error}. Please try again.")))
+        await actions.respond_privately(body.get("response_url"), blocks.message(say(f"{error}. Please try again.")))
         return BoltResponse(status=503)
     if body.get("type") == "view_submission":
         inputs = list(body["view"]["state"]["values"])
@@ -84,7 +84,7 @@ async def on_error(error: Exception, body: dict[str, Any]) -> BoltResponse:
         return BoltResponse(status=200, body={"response_action": "errors", "errors": {shown_at: str(error)}})
     if "event" in body:
         log.warning("slack_event_unreadable", reason=str(error))
-    await actions.whisper(body.get("response_url"), content)
+    await actions.respond_privately(body.get("response_url"), content)
     return BoltResponse(status=200)
 
 

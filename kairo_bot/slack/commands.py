@@ -16,11 +16,14 @@ from kairo_bot.core.model import clip
 from kairo_bot.core.page import bold, line, say, section
 from kairo_bot.core.post import Post
 from kairo_bot.prose import answers, episodes
-from kairo_bot.service import capture, channels, intake, investigating, remembering, tending, triage
+from kairo_bot.senders import plain_notification
+from kairo_bot.service.alerts import channels, intake
+from kairo_bot.service.briefs import triage
+from kairo_bot.service.episodes import browsing, capture, editing, storing
 from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.llm import investigating
 from kairo_bot.slack import blocks, forms, replies
 from kairo_bot.slack.gateway import Gateway
-from kairo_bot.sources.senders import plain_notification
 from kairo_bot.store import jobs
 
 Answer = dict[str, Any]
@@ -70,40 +73,40 @@ async def _investigate(ask: Request, text: str) -> Answer:
 
 
 async def _remember(ask: Request, title: str = "") -> Answer:
-    origin = forms.Origin(channel=ask.place.channel, response_url=ask.body["response_url"])
+    origin = forms.OpenedFrom(channel=ask.place.channel, response_url=ask.body["response_url"])
     view = forms.episode(origin, Form(title=clip(" ".join(title.split()), LONGEST_BOX)))
     await ask.slack.call("views.open", trigger_id=ask.body["trigger_id"], view=view)
     return {}
 
 
 async def _search(ask: Request, text: str) -> Answer:
-    found = await tending.search(ask.kairo, text, ask.actor)
+    found = await browsing.search(ask.kairo, text, ask.actor)
     return blocks.message(episodes.listing(found, ask.kairo.now()))
 
 
 async def _show(ask: Request, incident_id: str) -> Answer:
-    versions = await tending.show(ask.kairo, incident_id, ask.actor)
+    versions = await browsing.show(ask.kairo, incident_id, ask.actor)
     episode = versions[-1].episode
     page = episodes.describe(episode, ask.kairo.now()) + episodes.history(versions)
-    if (topology := ask.kairo.surroundings.topology).services:
-        page += episodes.proposals(topology.proposals([episode]))
+    if (catalogue := ask.kairo.live.catalogue).services:
+        page += episodes.proposals(catalogue.proposals([episode]))
     return blocks.message(page, *blocks.buttons(blocks.button("Edit", "kairo_edit", episode.incident_id)))
 
 
 async def _review(ask: Request, page: str = "1") -> Answer:
     offset = (max(_number(page), 1) - 1) * _REVIEW_PAGE
-    queue = await tending.review_queue(ask.kairo, ask.actor, offset, _REVIEW_PAGE)
+    queue = await browsing.review_queue(ask.kairo, ask.actor, offset, _REVIEW_PAGE)
     heading = episodes.queue_heading(offset, len(queue.items), queue.total)
     return blocks.message(heading, *replies.review_items(queue.items, ask.kairo.now()))
 
 
 async def _forget(ask: Request, incident_id: str) -> Answer:
-    episode = await ask.kairo.db.read(remembering.find, incident_id, ask.actor)
+    episode = await ask.kairo.db.read(storing.find, incident_id, ask.actor)
     return blocks.message(say(episodes.summary(episode)), *blocks.buttons(replies.forget(episode)))
 
 
 async def _revert(ask: Request, incident_id: str, version: str) -> Answer:
-    return _saved(await tending.revert(ask.kairo, incident_id, _number(version.lstrip("vV")), ask.actor))
+    return _saved(await editing.revert(ask.kairo, incident_id, _number(version.lstrip("vV")), ask.actor))
 
 
 def _change(use_case: Callable[..., Awaitable[Episode]]) -> Callable[..., Awaitable[Answer]]:
@@ -154,11 +157,11 @@ _COMMANDS: dict[str, tuple[str, str, Callable[..., Awaitable[Answer]]]] = {
     "remember": ("[title]", "record an incident", _remember),
     "review": ("[page]", "drafts, imports and disputed episodes", _review),
     "confirm": ("<id>", "mark an episode as reviewed", _change(capture.confirm)),
-    "link": ("<id> <other-id>", "make two episodes one problem", _change(tending.link)),
-    "fixed": ("<id>", "mark a problem as fixed for good", _change(tending.mark_fixed)),
-    "supersede": ("<id> <newer-id>", "replace an episode's advice", _change(tending.supersede)),
+    "link": ("<id> <other-id>", "make two episodes one problem", _change(editing.link)),
+    "fixed": ("<id>", "mark a problem as fixed for good", _change(editing.mark_fixed)),
+    "supersede": ("<id> <newer-id>", "replace an episode's advice", _change(editing.supersede)),
     "revert": ("<id> <version>", "go back to an earlier version", _revert),
-    "share": ("<id>", "open a private episode to every channel", _change(tending.share)),
+    "share": ("<id>", "open a private episode to every channel", _change(editing.share)),
     "forget": ("<id>", "remove an episode everywhere", _forget),
     "backfill": ("", "draft episodes from this channel's past threads", _backfill),
     "mode": ("[on|matches|shadow|off]", "how much I say in this channel", _mode),

@@ -14,7 +14,7 @@ from kairo_bot.core.errors import NotFound, Unavailable
 from kairo_bot.core.post import Post
 from kairo_bot.jobs.broker import Broker
 from kairo_bot.jobs.runner import MOST_ATTEMPTS, backoff
-from kairo_bot.service import triage
+from kairo_bot.service.briefs import triage
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.slack import replies
 from kairo_bot.slack.gateway import CALL_SECONDS, Gateway, Refused
@@ -85,7 +85,7 @@ async def _send(kairo: Kairo, slack: Gateway, broker: Broker, place: Place, post
         await broker.hold(lane, error.retry_after)
         await kairo.db.write(posts.settle, post, 0, begun_at=post.begun_at)
         return error.retry_after
-    await kairo.db.jot(_record, kairo, post, ts, drawn)
+    await kairo.db.write_unsynced(_record, kairo, post, ts, drawn)
     return 0
 
 

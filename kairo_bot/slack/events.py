@@ -11,10 +11,12 @@ from kairo_bot.core.alert import Message
 from kairo_bot.core.episode import Outcome, derived_id
 from kairo_bot.core.model import clip
 from kairo_bot.core.notification import Notification
-from kairo_bot.service import capture, changes, intake, retracting
+from kairo_bot.senders import message_text, read_message
+from kairo_bot.service.alerts import deletions, intake
+from kairo_bot.service.briefs import changes
+from kairo_bot.service.episodes import capture
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.slack.gateway import Gateway, Identity
-from kairo_bot.sources.senders import message_text, read_message
 
 MARKS: dict[str, Outcome] = {
     "white_check_mark": "worked",
@@ -37,7 +39,7 @@ async def on_message(kairo: Kairo, slack: Gateway, body: dict[str, Any], event: 
     channel, me = event["channel"], await slack.identity()
     raw = event["message"] if event.get("subtype") == "message_changed" else event
     if event.get("subtype") == "message_deleted" or raw.get("subtype") == "tombstone":
-        return await retracting.retract(kairo, channel, event.get("deleted_ts") or raw["ts"])
+        return await deletions.retract(kairo, channel, event.get("deleted_ts") or raw["ts"])
     if is_own(raw, me):
         return None
     place = await _place_of(slack, body, event)
@@ -48,7 +50,7 @@ async def on_message(kairo: Kairo, slack: Gateway, body: dict[str, Any], event: 
         asked = message.asked or event.get("channel_type") == "im"
         if raw.get("subtype") in _SPOKEN and (asked or not place.external):
             is_report = isinstance(read_message(raw), Notification)
-            await intake.overhear(kairo, message.model_copy(update={"asked": asked}), is_report)
+            await intake.take_message(kairo, message.model_copy(update={"asked": asked}), is_report)
     elif event["type"] == "message" and not place.external and isinstance(new := read_message(raw), Notification):
         fingerprint = derived_id("M", new.status, new.text)
         await intake.notify(kairo, new, place, message.model_copy(update={"fingerprint": fingerprint}))

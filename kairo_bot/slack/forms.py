@@ -9,7 +9,7 @@ from kairo_bot.core.brief import Advice, Brief
 from kairo_bot.core.episode import Outcome
 from kairo_bot.core.form import BOXES, Form
 from kairo_bot.core.page import aside, line, say
-from kairo_bot.prose.words import BOUNDARIES, brief_line
+from kairo_bot.prose.words import BOUNDARIES, one_line
 from kairo_bot.slack import blocks
 from kairo_bot.slack.blocks import Block, field, option, text_box
 from kairo_bot.slack.replies import action_key
@@ -22,7 +22,7 @@ _SUGGESTION: dict[Outcome, str] = {
 }
 
 
-class Origin(BaseModel):
+class OpenedFrom(BaseModel):
     """Where a modal was opened from. A submission does not say."""
 
     subject: str = ""
@@ -33,7 +33,7 @@ class Origin(BaseModel):
     """Set for a message that only its reader sees, which can be edited no other way."""
 
 
-def correction(origin: Origin, form: Form, brief: Brief) -> Block:
+def correction(origin: OpenedFrom, form: Form, brief: Brief) -> Block:
     body = _diagnosis(form)
     for name in ("worked", "wasted", "harmful"):
         label, suggested = BOXES[name][0], _suggested(brief)[name]
@@ -46,11 +46,11 @@ def correction(origin: Origin, form: Form, brief: Brief) -> Block:
     return blocks.modal("kairo_correction", title, origin.model_dump_json(), body)
 
 
-def episode(origin: Origin, form: Form, suggested_fix: str | None = None) -> Block:
+def episode(origin: OpenedFrom, form: Form, suggested_fix: str | None = None) -> Block:
     body = [field("title", "Title", text_box(form.title, multiline=False), optional=False), *_diagnosis(form)]
     if suggested_fix:
         choices = {"type": "radio_buttons", "options": [option(label, value) for value, label in _SUGGESTION.items()]}
-        body.append(field("suggestion", f"Did the suggested fix work? “{brief_line(suggested_fix, 110)}”", choices))
+        body.append(field("suggestion", f"Did the suggested fix work? “{one_line(suggested_fix, 110)}”", choices))
     for name, (label, _) in BOXES.items():
         if name != "unclear" or form.unclear:
             body.append(field(name, f"{label}, one action a line", text_box(getattr(form, name))))
@@ -58,7 +58,7 @@ def episode(origin: Origin, form: Form, suggested_fix: str | None = None) -> Blo
     return blocks.modal("kairo_episode", "Remember an incident", origin.model_dump_json(), body)
 
 
-def note(origin: Origin, initial: str) -> Block:
+def note(origin: OpenedFrom, initial: str) -> Block:
     hint = blocks.draw(say(line(aside("Later briefs show it beside this match."))))
     return blocks.modal(
         "kairo_note", "Add a note", origin.model_dump_json(), [field("note", "Note", text_box(initial)), *hint]

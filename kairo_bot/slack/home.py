@@ -9,7 +9,8 @@ from kairo_bot.core.actor import Actor
 from kairo_bot.core.errors import Forbidden
 from kairo_bot.core.page import say
 from kairo_bot.prose import episodes, overviews
-from kairo_bot.service import overview, tending
+from kairo_bot.service.alerts import overview
+from kairo_bot.service.episodes import browsing
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.slack import blocks, replies
 from kairo_bot.slack.gateway import Gateway
@@ -45,9 +46,9 @@ async def _draw(kairo: Kairo, actor: Actor) -> list[blocks.Block]:
     firing, offenders, record, queue = await asyncio.gather(
         overview.firing(kairo, actor),
         overview.offenders(kairo, actor),
-        overview.record(kairo, actor),
-        tending.review_queue(kairo, actor, 0, _REVIEWED),
+        overview.scorecard(kairo, actor),
+        browsing.review_queue(kairo, actor, 0, _REVIEWED),
     )
-    page = overviews.firing(firing, now) + overviews.offenders(offenders, record.days) + overviews.record(record)
+    page = overviews.firing(firing, now) + overviews.offenders(offenders, record.days) + overviews.scorecard(record)
     review = blocks.draw(episodes.queue_heading(0, len(queue.items), queue.total))
     return [*blocks.draw(page), {"type": "divider"}, *review, *replies.review_items(queue.items, now)]

@@ -10,7 +10,7 @@ from kairo_bot.core.page import say
 from kairo_bot.core.post import Notice
 from kairo_bot.prose import triages
 from kairo_bot.prose.episodes import summary
-from kairo_bot.prose.words import brief_line
+from kairo_bot.prose.words import one_line
 from kairo_bot.slack import blocks
 from kairo_bot.slack.blocks import Block, button, buttons
 
@@ -44,7 +44,7 @@ def notice(said: Notice) -> dict[str, Any]:
 def review_items(items: Sequence[tuple[Episode, bool]], now: datetime) -> list[Block]:
     drawn = []
     for episode, disputed in items:
-        cause = f"Cause: {brief_line(episode.root_cause or 'not recorded', 200)}"
+        cause = f"Cause: {one_line(episode.root_cause or 'not recorded', 200)}"
         drawn += blocks.draw(say(summary(episode, now), cause, "People often reject it." * disputed))
         drawn += buttons(button("Review", "kairo_edit", episode.incident_id, "primary"), forget(episode))
     return drawn

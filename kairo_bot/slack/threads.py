@@ -13,14 +13,16 @@ from kairo_bot.core.errors import Forbidden
 from kairo_bot.core.notification import Notification
 from kairo_bot.core.page import say
 from kairo_bot.core.post import Notice, Post
-from kairo_bot.core.questions import intent_of
+from kairo_bot.extract.questions import intent_of
 from kairo_bot.prose.words import count
-from kairo_bot.service import capture, conversation, retracting, triage
+from kairo_bot.senders import message_text, plain_notification, read_message
+from kairo_bot.service.alerts import conversation, deletions
+from kairo_bot.service.briefs import triage
+from kairo_bot.service.episodes import capture
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.slack import events
 from kairo_bot.slack.commands import HELP
 from kairo_bot.slack.gateway import Gateway, Refused
-from kairo_bot.sources.senders import message_text, plain_notification, read_message
 from kairo_bot.store import alerts, messages, posts, state
 from kairo_bot.store.database import Tx
 
@@ -29,7 +31,7 @@ SECONDS_BETWEEN_READS = 1.2  # Slack allows fifty a minute.
 Raw = Mapping[str, Any]
 
 
-async def hear(kairo: Kairo, slack: Gateway, key: str) -> None:
+async def answer_message(kairo: Kairo, slack: Gateway, key: str) -> None:
     message = await kairo.db.read(messages.get, *key.split())
     if not message or not message.user or not (message.text or message.asked):
         return None
@@ -105,7 +107,7 @@ async def _turn_away(kairo: Kairo, slack: Gateway, message: Message, refusal: Fo
         with suppress(Refused):
             where = {"channel": message.channel, "thread_ts": message.thread_ts}
             await slack.call("chat.postEphemeral", user=message.user, text=str(refusal), **where)
-    await retracting.retract(kairo, message.channel, message.ts)
+    await deletions.retract(kairo, message.channel, message.ts)
 
 
 async def _report_in(slack: Gateway, message: Message) -> str:

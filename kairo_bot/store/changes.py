@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import bindparam, delete, func, or_, select
 
 from kairo_bot.core.episode import derived_id
-from kairo_bot.core.present import Change
+from kairo_bot.core.live import Change
 from kairo_bot.store.database import Tx, upsert
 from kairo_bot.store.tables import changes
 

@@ -55,7 +55,7 @@ class Database:
         """Run `work` in one transaction, and return once it is on disk."""
         return await self._write(lambda tx: work(tx, *args, **kwargs), durable=True)
 
-    async def jot(self, work: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write_unsynced(self, work: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """The same without waiting for the disk, for what Kairo would simply do again after a power cut."""
         return await self._write(lambda tx: work(tx, *args, **kwargs), durable=False)
 

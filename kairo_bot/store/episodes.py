@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Row, Table, bindparam, delete, func, inser
 from kairo_bot.core.actor import Actor
 from kairo_bot.core.episode import Episode, Review
 from kairo_bot.core.version import Version
-from kairo_bot.store import cards
+from kairo_bot.store import memory_log
 from kairo_bot.store.database import Tx, upsert
 from kairo_bot.store.tables import episodes, past_versions
 
@@ -50,13 +50,13 @@ def save(tx: Tx, versions: Sequence[Version]) -> None:
     tx.execute(insert(past_versions).from_select(past_versions.c.keys(), kept))
     upsert(tx, episodes, [_row(version) for version in versions])
     stored = [version.episode for version in versions]
-    cards.record(tx, {cards.id_of(each): None if each.review == "draft" else each for each in stored})
+    memory_log.record(tx, {memory_log.id_of(each): None if each.review == "draft" else each for each in stored})
 
 
 def remove(tx: Tx, incident_id: str) -> None:
     for table in (episodes, past_versions):
         tx.execute(delete(table).where(table.c.incident_id == incident_id))
-    cards.record(tx, {cards.EPISODE + incident_id: None})
+    memory_log.record(tx, {memory_log.EPISODE + incident_id: None})
 
 
 def recurrences_of(tx: Tx, incident_id: str) -> list[Version]:

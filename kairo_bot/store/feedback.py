@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, func, select
 
 from kairo_bot.core.actor import Actor
 from kairo_bot.core.feedback import Feedback
-from kairo_bot.store import cards
+from kairo_bot.store import memory_log
 from kairo_bot.store.database import Tx, upsert
 from kairo_bot.store.episodes import visible
 from kairo_bot.store.tables import feedback
@@ -33,13 +33,13 @@ def save(tx: Tx, given: Feedback, series: str | None = None) -> None:
     row = {name: getattr(given, name) for name in ("id", "alert_id", "kind", "incident_id", "private_to", "at")}
     upsert(tx, feedback, [{**row, "series": series, "noted": bool(given.note), "document": given.model_dump_json()}])
     if given.kind != "tried":
-        cards.record(tx, {cards.LESSON + given.id: given.lesson})
+        memory_log.record(tx, {memory_log.LESSON + given.id: given.lesson})
 
 
 def remove(tx: Tx, given: Feedback) -> None:
     tx.execute(delete(feedback).where(feedback.c.id == given.id))
     if given.lesson:
-        cards.record(tx, {cards.LESSON + given.id: None})
+        memory_log.record(tx, {memory_log.LESSON + given.id: None})
 
 
 def on_alert(tx: Tx, alert_id: str) -> list[Feedback]:

@@ -90,7 +90,7 @@ cards = Table(
 digests = Table(
     "digests",
     metadata,
-    Column("card_id", Text, primary_key=True),
+    Column("item_id", Text, primary_key=True),
     Column("analyser", Text, primary_key=True),
     Column("digest", LargeBinary, nullable=False),
 )

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from kairo_bot.service import backtesting
+from kairo_bot.service.episodes import backtesting
 from tests.llm.endpoint import Endpoint
 from tests.support.driver import alert, until
 from tests.support.history import NOVEL, PAYMENTS, POOL, episode

@@ -1,6 +1,6 @@
 import pytest
 
-from kairo_bot.sources.files import read_file
+from kairo_bot.importing import read_file
 
 
 @pytest.fixture

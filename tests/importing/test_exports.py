@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from kairo_bot.core.episode import Action, Episode, Outcome, Review
 from kairo_bot.core.errors import InvalidInput
-from kairo_bot.sources.files import read_file, to_markdown
+from kairo_bot.importing import read_file, to_markdown
 
 SAMPLES = read_file(Path(__file__).parents[2] / "seeds" / "samples.yaml")
 

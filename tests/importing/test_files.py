@@ -4,8 +4,8 @@ import zipfile
 import pytest
 
 from kairo_bot.core.errors import InvalidInput
-from kairo_bot.sources.files import MAX_DOCUMENT_BYTES, MAX_EXPORT_BYTES, find_files, read_file
-from kairo_bot.sources.files.content import MAX_UNZIPPED
+from kairo_bot.importing import MAX_DOCUMENT_BYTES, MAX_EXPORT_BYTES, find_files, read_file
+from kairo_bot.importing.content import MAX_UNZIPPED
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from kairo_bot.core.errors import InvalidInput
-from kairo_bot.core.extract.boundary import boundary_of
+from kairo_bot.extract.boundary import boundary_of
 
 BODY = "# Salaries exposed\nDate: 2026-05-06\n## Root cause\nA bucket was public.\n"
 

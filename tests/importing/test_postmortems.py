@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kairo_bot.core.errors import InvalidInput
-from kairo_bot.core.extract.postmortem import read_account
-from kairo_bot.sources.files import read_file
+from kairo_bot.extract.postmortem import read_account
+from kairo_bot.importing import read_file
 
 DOCUMENTS = Path(__file__).parent / "postmortems"
 LINES = [

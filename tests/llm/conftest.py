@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from kairo_bot.service import quoting
+from kairo_bot.service.llm import quoting
 from tests.llm.endpoint import Endpoint
 from tests.support.remote import serving
 

@@ -10,7 +10,8 @@ import pytest
 
 from kairo_bot import server
 from kairo_bot.core.actor import Actor
-from kairo_bot.service import forgetting, investigating
+from kairo_bot.service.episodes import forgetting
+from kairo_bot.service.llm import investigating
 from tests.llm.endpoint import begin, call, final, finished, investigate
 from tests.support.driver import TOKEN, alert, said, until
 from tests.support.history import NOVEL, POOL, days_ago, episode
@@ -107,7 +108,7 @@ async def test_each_tool_reads_only_what_is_configured(llm, start, tmp_path, mon
     probe = {"name": "who", "service": "orders-api", "sql": "SELECT :service AS s", "database_env": "PROBED"}
     config = {"runbooks": {"path": "books"}, "pipelines": {"load": "load.sql"}, "probes": [probe]}
     bot = await start(config, kairo_warehouse_url=f"sqlite:///{tmp_path}/w.db", kairo_llm_steps=12)
-    await bot.kairo.surroundings.refresh()
+    await bot.kairo.live.refresh()
     await bot.api("/api/changes", {"service": "orders-api", "summary": "Shrink the pool", "at": days_ago(2)})
     expected = {
         ("changes", "orders-api"): "Shrink the pool",

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kairo_bot.core.claims import Claims, Deed
-from kairo_bot.core.conclusion import Conclusion, checked, names_action
+from kairo_bot.core.investigation import Conclusion
+from kairo_bot.llm.checks import checked, names_action
+from kairo_bot.llm.quotations import Deed, Quotations
 from tests.llm.endpoint import call, final, investigate
 from tests.support.history import NOVEL, PAYMENTS, POOL
 
@@ -111,11 +112,11 @@ def test_nothing_around_a_ruled_out_action_lets_it_through(before, after):
 
 @given(st.lists(st.text("ab \n"), max_size=3), st.text("ab \n"))
 def test_every_claim_that_is_kept_is_in_one_source(sources, claim):
-    claims = Claims(root_cause=claim, boundary="internal", actions=[Deed(quote=claim)], follow_ups=[claim])
+    claims = Quotations(root_cause=claim, boundary="internal", actions=[Deed(quote=claim)], follow_ups=[claim])
 
     kept = claims.quoted_from(sources)
 
-    assert kept == Claims() or any(kept.root_cause in " ".join(each.split()) for each in sources)
+    assert kept == Quotations() or any(kept.root_cause in " ".join(each.split()) for each in sources)
 
 
 @pytest.mark.parametrize(
@@ -141,6 +142,8 @@ def test_standards_are_no_ids_but_a_spaced_id_is_and_null_is_nothing():
 
 
 def test_a_quotation_that_differs_in_typography_is_kept_in_the_sources_own_spelling():
-    claims = Claims(root_cause="The pool's max size was cut").quoted_from(["So the pool’s `max` size was cut. Oops"])
+    claims = Quotations(root_cause="The pool's max size was cut").quoted_from(
+        ["So the pool’s `max` size was cut. Oops"]
+    )
 
     assert claims.root_cause == "the pool’s `max` size was cut."

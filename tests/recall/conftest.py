@@ -4,12 +4,12 @@ from itertools import count
 import pytest
 
 from kairo_bot.core.brief import Query
-from kairo_bot.core.compose import compose
 from kairo_bot.core.episode import Episode, Lesson
-from kairo_bot.core.thesaurus import Thesaurus
 from kairo_bot.recall.analyser import Analyser
+from kairo_bot.recall.compose import compose
 from kairo_bot.recall.embedder import DEFAULT_MODEL, load_embedder
 from kairo_bot.recall.index import Index
+from kairo_bot.recall.thesaurus import Thesaurus
 
 NOW = datetime(2026, 12, 1, tzinfo=UTC)
 
@@ -31,16 +31,16 @@ class Memory:
             actions=[{"text": text, "outcome": outcome} for text, outcome in actions],
             **fields,
         )
-        self.index.update([(incident_id, self.analyser.digest(episode))])
+        self.index.update([(incident_id, self.analyser.pack(episode))])
 
-    def remove(self, card_id):
-        self.index.update([(card_id, None)])
+    def remove(self, item_id):
+        self.index.update([(item_id, None)])
 
     def teach(self, kind, incident_id, wording, **fields):
         n = next(self._clicks)
         fields = {"alert_id": f"A{n}", "user": f"U{n}", "at": NOW + timedelta(seconds=n), **fields}
         lesson = Lesson(id=f"L{n}", kind=kind, incident_id=incident_id, wording=wording, **fields)
-        self.index.update([(lesson.id, self.analyser.digest(lesson))])
+        self.index.update([(lesson.id, self.analyser.pack(lesson))])
         return lesson.id
 
     def rank(self, text, *, channel=None, also=(), **fields):

@@ -1,7 +1,8 @@
 import pytest
 
-from kairo_bot.core.advice import follow_ups, is_change_check, plan, same_action
+from kairo_bot.core.actions import same_action
 from kairo_bot.core.episode import Episode
+from kairo_bot.recall.advice import follow_ups, is_change_check, plan
 
 
 def tried(*histories):

@@ -2,8 +2,8 @@
 
 from itertools import combinations
 
-from kairo_bot.core.scoring import LARGEST_BASELINE_SHIFT, shift_for
 from kairo_bot.recall.baseline import FEWEST_LINKS
+from kairo_bot.recall.scoring import LARGEST_BASELINE_SHIFT, shift_for
 from tests.recall.stream import FAILURES
 
 ALERT = "Build broke\nffmpeg is stuck, and an unheard-of wombat appeared"

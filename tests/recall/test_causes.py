@@ -1,7 +1,7 @@
 import pytest
 
-from kairo_bot.core.causes import cause_key, same_cause
-from kairo_bot.core.codes import error_codes
+from kairo_bot.recall.causes import cause_key, same_cause
+from kairo_bot.recall.codes import error_codes
 
 STALE = "Search index stale\nsearch results missing new products"
 LAG = "Kafka consumer lag on billing\nbilling consumer lag growing"

@@ -1,6 +1,6 @@
 import pytest
 
-from kairo_bot.core.scoring import LARGEST_SHIFT, Calibration
+from kairo_bot.recall.scoring import LARGEST_SHIFT, Calibration
 
 POOL = "HighLatency orders-api\np99 latency 9.4s, timed out waiting for a connection from the postgres pool"
 AGAIN = POOL.replace("9.4s", "3.1s at 04:12:55")

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kairo_bot.core.layout import content_of
 from kairo_bot.recall.analyser import SAME_REPORT
-from kairo_bot.sources.senders import read_message
+from kairo_bot.recall.layout import content_of
+from kairo_bot.senders import read_message
 from tests.recall.stream import FAILURES, LAYOUTS, message
 from tests.senders.posts import read_sample
 

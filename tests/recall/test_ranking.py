@@ -5,11 +5,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kairo_bot.core.compose import compose
 from kairo_bot.core.episode import Episode
-from kairo_bot.core.thesaurus import Thesaurus
 from kairo_bot.recall.analyser import SAME_REPORT, Analyser
+from kairo_bot.recall.compose import compose
 from kairo_bot.recall.index import Index
+from kairo_bot.recall.thesaurus import Thesaurus
 
 POOL = "HighLatency orders-api\np99 latency 9.4s, timed out waiting for a connection from the postgres pool"
 DISK = "DiskAlmostFull kafka-broker\nlog segments fill the data volume"
@@ -211,12 +211,12 @@ def test_an_index_built_at_once_answers_like_one_built_by_changes(memory):
     memory.remove("GONE")
     before = memory.ask("postgres is slow")
     memory.index = Index(memory.analyser)
-    memory.index.update((name, memory.analyser.digest(memory.episodes[name])) for name in ("ETL", "POOL", "SMS"))
+    memory.index.update((name, memory.analyser.pack(memory.episodes[name])) for name in ("ETL", "POOL", "SMS"))
     assert memory.ask("postgres is slow") == before
 
 
 def test_recall_stays_right_while_the_index_changes(memory):
-    digests = [memory.analyser.digest(Episode(incident_id=f"N{n}", title=f"job{n} hung")) for n in range(50)]
+    digests = [memory.analyser.pack(Episode(incident_id=f"N{n}", title=f"job{n} hung")) for n in range(50)]
 
     def churn():
         for n in range(1500):

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kairo_bot.core.errors import Unavailable
-from kairo_bot.core.excerpts import LONGEST_LINE, LONGEST_REPORT, passages, telling_lines
-from kairo_bot.core.terms import spell
-from kairo_bot.core.thesaurus import Thesaurus
+from kairo_bot.core.terms import terms_of
 from kairo_bot.recall.embedder import load_embedder
+from kairo_bot.recall.excerpts import LONGEST_LINE, LONGEST_REPORT, passages, telling_lines
+from kairo_bot.recall.thesaurus import Thesaurus
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ from kairo_bot.recall.embedder import load_embedder
     ],
 )
 def test_what_varies_between_firings_is_ignored(first, second):
-    assert spell(first) == spell(second)
+    assert terms_of(first) == terms_of(second)
 
 
 @pytest.mark.parametrize(
@@ -30,11 +30,11 @@ def test_what_varies_between_firings_is_ignored(first, second):
     [("HTTP 502", "HTTP 504"), ("ORA-12839", "ORA-01555"), ("db-1", "db-2"), ("0xC0000005", "0x80070005")],
 )
 def test_what_tells_failures_apart_is_kept(first, second):
-    assert spell(first) != spell(second)
+    assert terms_of(first) != terms_of(second)
 
 
 def test_an_identifier_counts_whole_and_in_parts():
-    assert spell("dim_plant_region HTTPTimeout") == (
+    assert terms_of("dim_plant_region HTTPTimeout") == (
         ["dim", "plant", "region", "http", "timeout"],
         ["dim_plant_region", "httptimeout"],
     )
@@ -42,7 +42,7 @@ def test_an_identifier_counts_whole_and_in_parts():
 
 @pytest.mark.parametrize("text", ["HTTP 504", "requests timed out", "DeadlineExceeded", "请求超时了"])
 def test_the_thesaurus_knows_codes_phrases_and_other_languages(text):
-    assert set(Thesaurus().concepts(spell(text).words)) == {"~timeout"}
+    assert set(Thesaurus().concepts(terms_of(text).words)) == {"~timeout"}
 
 
 @given(st.text(), st.integers(1, 300))

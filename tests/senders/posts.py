@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from kairo_bot.sources.senders import read_message, read_webhook
+from kairo_bot.senders import read_message, read_webhook
 
 SAMPLES = Path(__file__).parent.parent / "fixtures" / "alerts"
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kairo_bot.sources.senders import find_alert, plain_notification
+from kairo_bot.senders import find_alert, plain_notification
 from tests.senders.posts import read
 
 

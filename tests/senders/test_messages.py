@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kairo_bot.core.notification import Ignored, Notification
-from kairo_bot.sources.senders import message_text, plain_notification, read_message
-from kairo_bot.sources.senders.reader import MAX_CHARACTERS
+from kairo_bot.senders import message_text, plain_notification, read_message
+from kairo_bot.senders.reader import MAX_CHARACTERS
 from tests.senders.posts import post, read, sample
 
 

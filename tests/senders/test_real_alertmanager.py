@@ -12,7 +12,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 
-from kairo_bot.sources.senders import read_message, read_webhook
+from kairo_bot.senders import read_message, read_webhook
 
 PROGRAM = shutil.which("prometheus-alertmanager") or shutil.which("alertmanager")
 pytestmark = [pytest.mark.service, pytest.mark.skipif(not PROGRAM, reason="Alertmanager is not installed")]

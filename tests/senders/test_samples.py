@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from kairo_bot.core.notification import Ignored
-from kairo_bot.sources.senders import find_alert
+from kairo_bot.senders import find_alert
 from tests.senders.posts import SAMPLES, read, read_sample, sample
 
 # Kairo's own messages are dropped before they reach a reader.

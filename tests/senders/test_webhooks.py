@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from kairo_bot.core.errors import InvalidInput, NotFound
 from kairo_bot.core.notification import Ignored
-from kairo_bot.sources.senders import read_webhook, signature_is_valid
-from kairo_bot.sources.senders.payload import MAX_BYTES
+from kairo_bot.senders import read_webhook, signature_is_valid
+from kairo_bot.senders.payload import MAX_BYTES
 from tests.senders.posts import SAMPLES, hook, read_sample, sample
 
 

@@ -70,7 +70,7 @@ async def test_a_failed_write_leaves_neither_facts_nor_jobs(database):
 
 async def test_writes_past_the_limit_are_refused_at_once(database):
     held = threading.Event()
-    writes = [asyncio.ensure_future(database.jot(lambda _: held.wait())) for _ in range(MOST_WAITING_WRITES)]
+    writes = [asyncio.ensure_future(database.write_unsynced(lambda _: held.wait())) for _ in range(MOST_WAITING_WRITES)]
     await asyncio.sleep(0)
 
     with pytest.raises(Unavailable, match="overloaded"):

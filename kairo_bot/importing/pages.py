@@ -1,0 +1,120 @@
+"""HTML, Word and PDF files as lines of light markup, which the postmortem reader understands."""
+
+import re
+from typing import TYPE_CHECKING
+
+from kairo_bot.core.errors import InvalidInput
+from kairo_bot.core.model import MAX_TEXT
+from kairo_bot.extract.roles import Role, role_of
+from kairo_bot.importing.content import checked_archive, parsing
+
+if TYPE_CHECKING:
+    from lxml.html import HtmlElement
+
+MAX_PAGES = 500
+
+_FURNITURE = (
+    "//script|//style|//nav|//svg|//button|//noscript|//template|//footer|//comment()"
+    "|//*[@role='navigation' or @id='footer' or @id='breadcrumb-section' or @id='toc' or @id='mw-navigation']"
+    "|//*[@class='headerlink' or @class='mw-editsection' or contains(@class, 'toc-macro')]"
+)
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCKS = {"p", "div", "section", "article", "header", "blockquote", "ul", "ol", "dl", "dd", "dt", "details"}
+_BOLD = ("b", "strong")
+_SPACE = re.compile(r"\s+")
+
+
+def html_text(page: str) -> str:
+    from lxml import etree, html
+
+    parser = html.HTMLParser(encoding="utf-8")
+    try:
+        root = html.document_fromstring(page.encode(errors="replace"), parser)
+    except etree.ParserError:
+        return ""
+    if any(error.level_name == "FATAL" for error in parser.error_log):
+        raise InvalidInput("the HTML is nested too deeply, or one of its parts is too large")
+    title = " ".join((root.findtext("head/title") or "").split()).partition(" | ")[0]
+    for element in root.xpath(f"{_FURNITURE}|//head"):
+        if element.getparent() is not None:
+            element.drop_tree()
+    content = next(iter(root.xpath("//main|//*[@role='main']") or root.xpath("(//article)[last()=1]")), root)
+    # Google Docs marks the title as a paragraph, and some sites keep it outside the main content.
+    titles = root.xpath("//p[contains(concat(' ', @class, ' '), ' title ')]") or content.xpath(".//h1")
+    if titles:
+        titles[0].tag = "h1"
+    is_titled = titles and role_of(titles[0].text_content().strip(), marked=False) is Role.NONE
+    return _render(content) if is_titled or not title else f"# {title}\n{_render(content)}"
+
+
+def _render(element: "HtmlElement") -> str:
+    tag = element.tag
+    if tag == "pre":
+        return f"\n```\n{element.text_content()}\n```\n"
+    if tag == "tr" and (section := _as_section(element)):
+        return section
+    parts = [_escaped(element.text)]
+    for child in element:
+        parts += [_render(child), _escaped(child.tail)]
+    inner = "".join(parts)
+    if tag in _HEADINGS:
+        return f"\n\n{'#' * int(str(tag)[1])} {_one_line(inner)}\n\n"
+    if tag in ("td", "th"):
+        # A cell with headings in it is a page's layout.
+        return inner if "\n#" in inner else f"| {_one_line(inner)} "
+    if tag == "tr":
+        return f"{inner.strip()}\n"
+    if tag == "table":
+        return "\n\n" + re.sub(r"\n +", "\n", inner.strip()) + "\n\n"
+    if tag == "li":
+        return f"\n\n- {inner.strip()}\n\n"
+    if tag in _BOLD and inner.strip() and "\n" not in inner:
+        return inner.replace(inner.strip(), f"**{inner.strip()}**")
+    return f"\n\n{inner}\n\n" if tag in _BLOCKS or tag == "br" else inner
+
+
+def _as_section(row: "HtmlElement") -> str | None:
+    """Confluence's template is a table, with a heading and its instructions beside each answer."""
+    if len(row) != 2 or row[1].tag != "td":
+        return None
+    name = next((text.strip() for text in row[0].itertext() if text.strip()), "")
+    role = role_of(name, marked=False)
+    if role is Role.NONE or role.is_field or role_of(row[1].text_content(), marked=False) is not Role.NONE:
+        return None
+    row[1].tag = "div"
+    return f"\n\n**{name}**\n{_render(row[1])}"
+
+
+def _escaped(text: str | None) -> str:
+    return _SPACE.sub(" ", text).replace("<", "&lt;").replace("|", "&#124;") if text else ""
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.replace("\n- ", "\n").split())
+
+
+@parsing("Word")
+def word_text(data: bytes) -> str:
+    import mammoth
+
+    page = mammoth.convert_to_html(checked_archive(data), style_map="p.Title => h1:fresh", convert_image=lambda _: [])
+    return html_text(page.value)
+
+
+@parsing("PDF")
+def pdf_text(data: bytes) -> str:
+    import pypdfium2
+
+    pages: list[str] = []
+    with pypdfium2.PdfDocument(data) as document:
+        if len(document) > MAX_PAGES:
+            raise InvalidInput(f"it has more than the limit of {MAX_PAGES} pages")
+        length = 0
+        for page in document:
+            pages.append(page.get_textpage().get_text_range())
+            if (length := length + len(pages[-1])) > MAX_TEXT:
+                break
+    if not any(page.strip() for page in pages):
+        raise InvalidInput("the PDF holds no text; if it is a scan, run it through OCR first")
+    # PDFium writes U+FFFE for a hyphen at which a word was broken.
+    return "\n".join(pages).replace("\r\n", "\n").replace("\ufffe", "")

@@ -1,0 +1,123 @@
+"""The catalogue, vendors' status and runbooks. They are read in the background, so a brief never waits for them."""
+
+import asyncio
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+import structlog
+
+from kairo_bot.core.episode import derived_id
+from kairo_bot.core.errors import InvalidInput, KairoError
+from kairo_bot.core.live import Finding
+from kairo_bot.live.catalogue import Catalogue
+from kairo_bot.prose.words import duration, one_line
+from kairo_bot.service.memory import Memory
+from kairo_bot.settings import Config
+
+if TYPE_CHECKING:
+    from kairo_bot.live.runbooks import Runbook, Stamp
+    from kairo_bot.recall.analyser import AnalysedQuery
+    from kairo_bot.recall.index import Index
+
+log = structlog.get_logger()
+
+REFRESH_SECONDS = 60
+
+
+class LiveSources:
+    def __init__(self, config: Config, memory: Memory) -> None:
+        self._config, self._memory = config, memory
+        self.catalogue = Catalogue(config.services)
+        self.statuses: dict[str, Finding] = {}
+        self.problems: dict[str, str] = {}
+        """By source: `catalogue`, `runbooks`, or a vendor's name."""
+        self.skipped: dict[str, list[str]] = {}
+        self._runbooks: dict[str, Runbook] = {}
+        self._stamps: dict[str, Stamp] = {}
+        self._index: Index | None = None
+        self._refreshing = asyncio.Lock()
+
+    async def refresh(self) -> None:
+        async with self._refreshing:
+            await self._read_all()
+
+    async def _read_all(self) -> None:
+        config = self._config
+        reads = {vendor: self._read_status(vendor, str(page)) for vendor, page in config.vendors.items()}
+        if config.catalogue:
+            reads["catalogue"] = asyncio.to_thread(self._read_catalogue)
+        if config.runbooks:
+            reads["runbooks"] = asyncio.to_thread(self._read_runbooks)
+        for source, result in zip(reads, await asyncio.gather(*reads.values(), return_exceptions=True), strict=True):
+            if result is None:
+                self.problems.pop(source, None)
+                continue
+            reason = str(result) if isinstance(result, KairoError) else type(result).__name__
+            if self.problems.get(source) != reason:
+                log.warning("source_unreadable", source=source, reason=reason)
+            self.problems[source] = reason
+
+    async def watch(self) -> None:
+        while True:
+            await self.refresh()
+            await asyncio.sleep(REFRESH_SECONDS)
+
+    def best_runbook(self, analysed: "AnalysedQuery") -> Finding | None:
+        now, settings = datetime.now(UTC), self._config.runbooks
+        if not self._index or not settings:
+            return None
+        ranking = self._index.rank(analysed, now=now)
+        found = None if ranking.verdict == "no_match" else self._runbooks.get(ranking.problems[0].incident_id)
+        if not found:
+            return None
+        age = duration(max((now - found.changed_at).total_seconds(), 0) / 60)
+        text = f"Runbook: {one_line(found.title, 100)} ({found.path}, version {found.version}, changed {age} ago)"
+        url = f"{str(settings.url).rstrip('/')}/{quote(found.path)}" if settings.url else None
+        return Finding(kind="runbook", text=text, url=url)
+
+    async def _read_status(self, vendor: str, page: str) -> None:
+        from kairo_bot.live.status_pages import read_status
+
+        self.statuses[vendor] = await read_status(vendor, page)
+
+    def _read_catalogue(self) -> None:
+        from kairo_bot.live.backstage import read_catalogue
+
+        services, skipped = read_catalogue(self._config.catalogue)
+        self.catalogue = Catalogue(services | self._config.services)
+        self._note_skipped("catalogue", skipped, any_read=bool(services))
+
+    def _read_runbooks(self) -> None:
+        from kairo_bot.live import runbooks
+        from kairo_bot.recall.index import Index
+
+        assert self._config.runbooks
+        folder, analyser = self._config.runbooks.path, self._memory.analyser
+        index, stamps, commits = (self._index or Index(analyser), runbooks.scan(folder), runbooks.commits(folder))
+        cards: dict[str, bytes | None] = dict.fromkeys(self._stamps.keys() - stamps.keys())
+        books, skipped = {}, []
+        for path, stamp in stamps.items():
+            key = derived_id("R", path)
+            book = self._runbooks.get(key)
+            if not book or stamp != self._stamps.get(path):
+                try:
+                    book, episode = runbooks.read(folder, path)
+                except (InvalidInput, OSError) as error:
+                    skipped.append(f"{path}: {getattr(error, 'strerror', error)}")
+                    cards[path] = None
+                    continue
+                cards[path] = analyser.pack(episode)
+            version, changed_at = commits.get(path, (book.version, book.changed_at))
+            books[key] = book._replace(version=version, changed_at=changed_at)
+        index.update(cards.items())
+        self._index, self._stamps, self._runbooks = index, stamps, books
+        self._note_skipped("runbooks", skipped, any_read=bool(books))
+
+    def _note_skipped(self, source: str, reasons: list[str], any_read: bool) -> None:
+        """One bad file costs only itself."""
+        for reason in set(reasons) - set(self.skipped.get(source, ())):
+            log.warning("source_file_skipped", source=source, reason=reason)
+        self.skipped[source] = reasons
+        if reasons and not any_read:
+            raise InvalidInput(reasons[0])

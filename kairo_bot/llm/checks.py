@@ -1,0 +1,103 @@
+"""The checks that an LLM's conclusion must pass before anyone reads it."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from kairo_bot.core.actions import key_words, same_action
+from kairo_bot.core.investigation import Conclusion
+from kairo_bot.core.redaction import redact
+from kairo_bot.core.terms import terms_of
+from kairo_bot.extract.cues import find_cues, stated_outcome, words_of
+from kairo_bot.extract.sentences import split_sentences
+
+_LONGEST_SUMMARY = 3_000
+_LONGEST_SENTENCE = 900  # `key_words` reads no further, so a longer one cannot be checked.
+_MOST_STEPS = 6
+_GAP = "[removed]"
+_ID = re.compile(r"(?<![\w-])([A-Za-z]{2,20}+)([-#]| #)?(?=[\w-]{0,40}\d)[\w-]++")
+_ID_PREFIXES = ("inc", "incident", "ep", "episode", "pm")
+_SPLIT_VERB = re.compile(r"(?i)\b((?:roll|fail)(?:ed|ing|s)?)((?: \S++){1,4}?) (back|over)\b")
+_STANDARDS = ("HTTP", "UTF", "SHA", "MD", "AES", "TLS", "ISO", "RFC", "PR")
+_SPACED_ID = re.compile(r"(?i)\b(inc|incident|episode) (?=\d{3,}\b(?![-:]))")
+_CLAUSE_END = re.compile(r"[,;:(]|\. | (?:but|and|which|because|so|with no|without) ")
+_FROM_VERB = re.compile(r"(?i)\b(?!tried|trying|attempt)\w{3,30}(?:ed|ing)\b.*")
+_DASHES = dict.fromkeys(map(ord, "‐‑‒−"), "-")
+
+
+def checked(
+    said: Conclusion, recalled: Collection[str], evidence: str, ruled_out: Sequence[str], fixes: Sequence[str]
+) -> tuple[Conclusion, int]:
+    """Without what breaks a rule, and how many parts that was.
+
+    A sentence goes for naming a ruled-out action even to warn of it: code cannot tell "do not restart"
+    from "do not hesitate to restart", and memory's own warning is shown instead.
+    """
+
+    def passes(text: str) -> bool:
+        return not (
+            len(text) > _LONGEST_SENTENCE
+            or _cites_unknown(text, recalled, evidence)
+            or any(names_action(text, deed, fixes) for action in ruled_out for deed in _deeds(action))
+        )
+
+    rows = [split_sentences(row) for row in _plain(said.summary)[:_LONGEST_SUMMARY].splitlines() if row.strip()]
+    # The gap shows, because the next sentence may lean on the one that went.
+    summary = "\n".join(" ".join(each if passes(each) else _GAP for each in row) for row in rows)
+    steps = [" ".join(_plain(step).split()) for step in said.next_steps if step.strip()][:_MOST_STEPS]
+    spelt = {each.lower(): each for each in recalled}
+    named = dict.fromkeys(spelt.get(each.lower(), each) for each in said.incident_ids)
+    kept, cited = list(filter(passes, steps)), [each for each in named if each in recalled]
+    removed = summary.count(_GAP) + len(steps) - len(kept) + len(named) - len(cited)
+    return Conclusion(summary=summary, next_steps=kept, incident_ids=cited), removed
+
+
+def names_action(text: str, action: str, fixes: Sequence[str] = ()) -> bool:
+    """Whether the text holds the action's verb and half of its other words, other than by naming a fix."""
+    words, wanted = _words(text), _words(action)
+    if wanted <= words:
+        return True
+    if named := [fix for fix in map(_words, fixes) if fix <= words]:
+        words = words.difference(*named) | {word for word in words if word in _verb(action)}
+        wanted = wanted.difference(*named) | _verb(action)
+    elif same_action(text, action):
+        return True
+    verb, rest = _verb(action), wanted - _verb(action)
+    return verb <= words and bool(rest) and 2 * len(rest & words) >= len(rest)
+
+
+def _deeds(action: str) -> list[str]:
+    """An import quotes whole sentences, such as "Sam scaled up the replicas, no effect"."""
+    clauses = (each for each in _CLAUSE_END.split(action) if stated_outcome(find_cues(words_of(each))) == "unknown")
+    deeds = (found[0] for found in map(_FROM_VERB.search, clauses) if found)
+    return [action, *(deed for deed in deeds if len(_words(deed)) > 1)]
+
+
+def _words(text: str) -> frozenset[str]:
+    """Its key words, where "re-run" and "run again" are "rerun", and "roll it back" is "roll back it"."""
+    words = key_words(_SPLIT_VERB.sub(r"\1 \3\2", re.sub(r"(?i)\bre-(?=\w)", "re", text)))
+    if re.search(r"(?i)\bagain\b", text):
+        return words.union(*(key_words(f"re{word}") for word in terms_of(text).words))
+    return words
+
+
+def _verb(action: str) -> frozenset[str]:
+    tokens, whole = action.split()[:10], _words(action)
+    starts = (_words(" ".join(tokens[:end])) & whole for end in range(1, len(tokens) + 1))
+    return next(filter(None, starts), whole)
+
+
+def _cites_unknown(text: str, recalled: Collection[str], evidence: str) -> bool:
+    """An error code such as ORA-12839 looks like an id, and passes if the question or a tool gave it."""
+    known = {each.lower() for each in recalled}
+    prefixes = {*_ID_PREFIXES, *(found[1] for each in known if (found := _ID.match(each)))}
+    for found in _ID.finditer(_SPACED_ID.sub("INC-", text)):
+        if any(re.search(rf"(?<!\w){re.escape(found[0].lower())}(?!\w)", each) for each in known):
+            continue
+        is_code = found[1].isupper() and found[2] and found[1] not in _STANDARDS and found[0] not in evidence
+        if is_code or (found[1].lower() in prefixes and (found[2] or len(found[0]) > 3)):
+            return True
+    return False
+
+
+def _plain(text: str) -> str:
+    return redact(text).translate(_DASHES)

@@ -1,0 +1,96 @@
+"""Merges what was tried across episodes, and sorts it into RESOLUTION, SKIP and AVOID."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from kairo_bot.core.actions import key_words
+from kairo_bot.core.brief import Advice, Plan
+from kairo_bot.core.episode import Action, Episode, Outcome
+from kairo_bot.core.terms import terms_of
+
+_LOOKING = frozenset(terms_of("check audit compare diff search suspect blame rule what whether see").words)
+_RECENT = frozenset(terms_of("recent recently latest last today").words)
+_CHANGES = frozenset(
+    terms_of("deploy change changelog commit merge PR push config configuration flag migration git").words
+)
+
+
+def is_change_check(text: str) -> bool:
+    """Whether the action is a look at recent deploys or other changes."""
+    words = key_words(text)
+    return bool(words & _CHANGES) and bool(words & (_LOOKING | _RECENT) or words <= _CHANGES)
+
+
+@dataclass
+class _Record:
+    """One action's attempts, at most one for each episode and outcome."""
+
+    attempts: dict[tuple[str, Outcome], Action] = field(default_factory=dict)
+
+    def advice(self, *quoting: Outcome) -> Advice:
+        quoted = [action for action in self.attempts.values() if action.outcome in quoting]
+        counts = Counter(outcome for _, outcome in self.attempts)
+        return Advice(
+            text=quoted[0].text,
+            incident_ids=tuple(dict.fromkeys(incident_id for incident_id, _ in self.attempts)),
+            worked=counts["worked"],
+            partial=counts["partial"],
+            failed=counts["failed"],
+            harmful=counts["harmful"],
+            result=next((action.result for action in quoted if action.result), None),
+            conditions=next((action.conditions for action in quoted if action.conditions), None),
+        )
+
+    def count(self, *outcomes: Outcome) -> int:
+        return sum(outcome in outcomes for _, outcome in self.attempts)
+
+    @property
+    def merit(self) -> float:
+        return self.count("worked") + self.count("partial") / 2 - self.count("failed", "harmful") / 2
+
+
+def plan(episodes: Sequence[Episode], *, no_recent_changes: bool = False) -> Plan:
+    """The advice of one problem's episodes, given most relevant first.
+
+    An action that both helped and harmed is under RESOLUTION and AVOID, each time with its whole record.
+    """
+    records: dict[frozenset[str], _Record] = {}
+    fixes: list[list[frozenset[str]]] = []
+    for episode in episodes:
+        tried = [(key_words(action.text), action) for action in episode.actions if action.outcome != "unknown"]
+        for key, action in tried:
+            records.setdefault(key, _Record()).attempts.setdefault((episode.incident_id, action.outcome), action)
+        if steps := [key for key, action in tried if action.outcome in ("worked", "partial")]:
+            fixes.append(steps)
+    fixes.sort(key=lambda steps: -max(records[key].merit for key in steps))
+    wasted = [r.advice("failed") for r in records.values() if r.count("failed") == len(r.attempts)]
+    harmful = [record.advice("harmful") for record in records.values() if record.count("harmful")]
+    skip = [advice for advice in wasted if no_recent_changes or not is_change_check(advice.text)]
+    return Plan(
+        resolution=tuple(records[key].advice("worked", "partial") for key in _in_step_order(fixes)),
+        skip=tuple(sorted(skip, key=lambda advice: -advice.failed)),
+        avoid=tuple(sorted(harmful, key=lambda advice: -advice.harmful)),
+    )
+
+
+def follow_ups(episodes: Iterable[Episode]) -> tuple[Advice, ...]:
+    """Each lesson or prevention item once, with the episodes that named it."""
+    named: dict[frozenset[str], tuple[str, dict[str, None]]] = {}
+    for episode in episodes:
+        for text in filter(None, episode.follow_ups):
+            named.setdefault(key_words(text), (text, {}))[1][episode.incident_id] = None
+    return tuple(Advice(text=text, incident_ids=tuple(ids)) for text, ids in named.values())
+
+
+def _in_step_order(fixes: list[list[frozenset[str]]]) -> list[frozenset[str]]:
+    """Each step once, best fix first. A step that prepared for one already listed goes before it."""
+    order: list[frozenset[str]] = []
+    for steps in fixes:
+        at = len(order)
+        for step in reversed(dict.fromkeys(steps)):
+            if step in order:
+                at = min(at, order.index(step))
+            else:
+                order.insert(at, step)
+    return order

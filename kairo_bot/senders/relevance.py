@@ -1,0 +1,83 @@
+"""Tell a report of a failure from everything else that is said in a channel."""
+
+import re
+
+from kairo_bot.core.notification import Status
+from kairo_bot.senders.reader import MAX_LINE, ParsedText
+from kairo_bot.senders.signatures import is_name, stable_words
+from kairo_bot.senders.states import GROUP_MARK
+
+_MONITOR = re.compile(
+    r"alert|alarm|monitor|uptime|watch|grafana|datadog|pagerduty|opsgenie|sentry|newrelic|robusta|zabbix"
+    r"|nagios|icinga|splunk|dynatrace|honeycomb|netdata|rollbar|bugsnag|pingdom|healthcheck|better ?stack"
+)
+_WORK_TOOL = re.compile(
+    r"(?:github|gitlab|bitbucket|jenkins|circleci|buildkite|travis|teamcity|vercel|netlify|dependabot"
+    r"|renovate|jira|linear|asana|trello|notion|confluence|figma|google calendar|geekbot|standuply|polly)"
+    r"(?: (?:actions|cloud|ci|app|bot))?"
+)
+_NEWS = re.compile(
+    r"\b(?:(?:pull|merge) requests?|prs?(?= #?\d|\b.*review)|new commits?|pushed (?:\d|to)|merged"
+    r"|stand-?up|reminder|retro|sprint|digest|birthday|ticket|test (?:notification|message)"
+    r"|(?:daily|weekly|monthly) (?:\w+ )?(?:report|summary)(?!.{0,40}fail)"
+    r"|on[- ]?call (?:for|shift|hand\w+|rotation|schedule)|(?:now|going|is|are) o(?:n|ff)[- ]?call"
+    r"|(?:build|pipeline|workflow run) #?\d+|deployed|deploying|released"
+    r"|(?<!after )(?<!since )(?:build|ci|tests|deploy|deployment|release|rollout|workflow)\b.{0,80}?"
+    r"\b(?:passed|failed|failure|succeeded|success\w*|started|finished|completed?|cancell?ed|approv\w+))\b"
+)
+_OUTAGE = re.compile(r"\b(?:incident|outage|disruption|degrad(?:ed|ation)|latency|error rate|unavailable)\b")
+_NOTICE = re.compile(r"\badded (?:a )?note\b|^note added\b|(?<!during )\b(?:scheduled|planned) maintenance")
+_MAINTENANCE_UPDATE = re.compile("(?:scheduled|in progress|verifying|completed) - ", re.I)
+_SUCCESS = re.compile(
+    r"\b(?:passed|succe(?:ss|ed)|(?:completed|finished)(?! with)"
+    r"|(?:no|0|without) (?:\w+ )?(?:error|fail|alert|incident))"
+)
+_TROUBLE = re.compile(
+    r"error|exception|fail|timeout|timed out|timing out|crash|\b(?:alert|alarm|incident|problem|outage|"
+    r"down\b|unreachable|unavailable|unhealthy|degraded|critical|warning|fatal|panic|oom|exceed|breach|"
+    r"threshold|anomal|latency|expir|refused|stuck|stalled|missed|overdue|exhausted|spik|lag\b|slow|backlog|"
+    r"(?:almost|nearly|is|%) full|too (?:high|low|many)|not (?:responding|ready|running)|"
+    r"(?:is|usage|rate) (?:high|low|above|below|over|at \d)|(?:high|low) (?:cpu|memory|disk|load)|5xx)"
+)
+_COMPLAINT = re.compile(r"n['’]t\b|\b(?:not|cannot|unable|broke|missing|wrong|stopp|hang|declin|reject|den[iy])")
+_TECHNICAL = re.compile(r"[a-z]\w*[_.-][a-z\d]|[a-z][A-Z]|\b[45]\d\d\b|`|[^\x00-\u2e7f]{6}")
+# With no sign of a failure or a system, a person's message must have this many words to be worth a search.
+_WORDS_IN_A_REPORT = 7
+
+
+def is_chatter(text: str) -> bool:
+    opening = text[:MAX_LINE]
+    words, lowered = len(stable_words(opening)), opening.lower()
+    if _TROUBLE.search(lowered) or _TECHNICAL.search(opening):
+        return words < 1
+    return words < (3 if _COMPLAINT.search(lowered) else _WORDS_IN_A_REPORT)
+
+
+def why_no_alert(
+    parsed: ParsedText, sender: str, *, stated: bool, look: Status | None, linked: bool, follows: bool
+) -> str | None:
+    """Why a bot's post is no alert, or None when it is one.
+
+    The post may have `stated` a state, be `linked` to one alert, or be a reply or edit that `follows` one.
+    `look` is the state that its emoji and colour suggest.
+    """
+    headlines = parsed.headlines.lower()
+    if GROUP_MARK.search(headlines):
+        return None
+    if not parsed.claim and (_NOTICE.search(headlines) or any(map(_MAINTENANCE_UPDATE.match, parsed.lines[:3]))):
+        return "a note, or a notice of maintenance"
+    flagged = linked or parsed.claim or "severity" in parsed.labels
+    outage = (stated or look) and _OUTAGE.search(headlines)
+    if _WORK_TOOL.fullmatch(sender) or (_NEWS.search(headlines) and not flagged and not outage):
+        return "a bot's news of builds, deploys, reviews or routines"
+    if stated or linked:
+        return None
+    if look != "firing" and _SUCCESS.search(headlines):
+        return "a bot's report of success"
+    if flagged or look == "firing" or _TROUBLE.search(headlines):
+        return None
+    if look == "resolved" and (follows or any(map(is_name, stable_words(headlines)))):
+        return None
+    if _MONITOR.search(sender) and not follows:
+        return None
+    return "a bot's post with no state, severity, warning colour or word of failure"

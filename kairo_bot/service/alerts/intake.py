@@ -1,0 +1,163 @@
+"""Committing what arrives. Everything here happens before the sender is acknowledged, so it is brief."""
+
+import uuid
+from datetime import datetime, timedelta
+from typing import cast
+
+from kairo_bot import metrics
+from kairo_bot.core.actor import Place
+from kairo_bot.core.alert import FLAP_WINDOW, FLAPPING_FROM, Alert, Message, alert_id_of, query_of
+from kairo_bot.core.episode import derived_id
+from kairo_bot.core.errors import Unavailable
+from kairo_bot.core.notification import Notification, Status
+from kairo_bot.core.post import Post
+from kairo_bot.senders import find_alert
+from kairo_bot.service.alerts import channels
+from kairo_bot.service.kairo import Kairo
+from kairo_bot.store import alerts, feedback, jobs, messages, posts, state
+from kairo_bot.store.database import Tx
+
+ANSWER, DRAFT, SAVE_THREAD, BACKFILL = "hear", "draft", "save_thread", "backfill"
+_SLOWEST_REDRAW = 300
+
+
+async def notify(kairo: Kairo, new: Notification, place: Place, message: Message | None = None) -> Alert | None:
+    """Take a machine's notification. None means that it changed no alert."""
+    if kairo.backlog >= kairo.settings.kairo_max_backlog:
+        raise Unavailable("Kairo has too many replies waiting; try again shortly", retry_after=10)
+    with metrics.STAGE_SECONDS.labels("commit").time():
+        return await kairo.db.write(_notify, kairo, new, place, message)
+
+
+def _notify(tx: Tx, kairo: Kairo, new: Notification, place: Place, message: Message | None) -> Alert | None:
+    now = kairo.now()
+    known = message and messages.get(tx, message.channel, message.ts)
+    if (message and not _is_news(message, known, kairo)) or channels.mode_of(tx, place.channel) == "off":
+        return None
+    live_since, is_late = now - kairo.settings.quiet_period, False
+    if message and (status := _newest_status(tx, new, message, now)) != new.status:
+        new, is_late = new.model_copy(update={"status": status}), True
+    old = _by_message(tx, new, message, known, live_since) if message else None
+    flaps = 0
+    if not old:
+        old, flaps = _by_content(tx, new, place.channel, live_since, now)
+    if old:
+        alert = _update(tx, old, new, now)
+    elif new.status == "resolved" and not is_late:
+        return None
+    else:
+        kairo.memory.read_ahead(query_of(new))
+        alert = open_alert(tx, new, place, message, now, bool(kairo.settings.slack_bot_token), flaps=flaps)
+    if message:
+        messages.save(tx, message.model_copy(update={"alert_id": alert.id}))
+    return alert
+
+
+def open_alert(
+    tx: Tx, new: Notification, place: Place, message: Message | None, now: datetime, reply: bool = True, **more: object
+) -> Alert:
+    where = {"thread_ts": message.thread, "link": message.link} if message else {}
+    alert_id = alert_id_of(place.channel, message.ts) if message else derived_id("A", uuid.uuid4().hex)
+    alert = Alert.model_validate(
+        {"id": alert_id, "channel": place.channel, "private_to": place.private_to, **where, **more}
+        | {"subject": new, "latest": new, "started_at": now, "last_seen_at": now}
+        | {"resolved_at": now if new.status == "resolved" else None}
+    )
+    alerts.save(tx, alert)
+    if reply and place.channel:
+        posts.send(tx, Post(id=alert.id, channel=alert.channel, thread_ts=alert.thread_ts))
+    return alert
+
+
+async def take_message(kairo: Kairo, message: Message, is_report: bool) -> None:
+    """Take a person's message, if it speaks to Kairo, is under an alert, or may report a failure."""
+
+    def commit(tx: Tx) -> None:
+        known = messages.get(tx, message.channel, message.ts)
+        newly_asked = known and message.asked and not known.asked
+        if not newly_asked and not _is_news(message, known, kairo):
+            return
+        root = messages.get(tx, message.channel, message.thread_ts) if message.thread_ts else None
+        alert_id = (known and known.alert_id) or (root and root.alert_id)
+        wanted = alert_id or (is_report and not message.thread_ts)
+        if known or message.asked or (wanted and channels.mode_of(tx, message.channel) != "off"):
+            kept = {"at": known.at, "marks": known.marks} if known else {"at": kairo.now()}
+            messages.save(tx, message.model_copy(update={"alert_id": alert_id, **kept}))
+            jobs.schedule(tx, jobs.Job(ANSWER, f"{message.channel} {message.ts}"))
+
+    await kairo.db.write(commit)
+
+
+def _is_news(message: Message, known: Message | None, kairo: Kairo) -> bool:
+    if known:
+        return message.fingerprint != known.fingerprint and message.sent_ts >= known.sent_ts
+    # An edit may overtake its original; but a reply under last month's alert also comes as an edit of it.
+    return message.sent_ts == message.ts or kairo.now() - message.at < kairo.settings.quiet_period
+
+
+def _newest_status(tx: Tx, new: Notification, message: Message, now: datetime) -> Status:
+    """Slack retries an event minutes later, so a message can arrive after one that overrules it."""
+    key = f"newest:{message.channel}:{new.signature}:{new.identity}"
+    sent_ts, _, status = (state.get(tx, key, now) or "").partition(" ")
+    if message.sent_ts < sent_ts:
+        return cast(Status, status)
+    state.put(tx, key, f"{message.sent_ts} {new.status}", now + timedelta(hours=1))
+    return new.status
+
+
+def _by_message(
+    tx: Tx, new: Notification, message: Message, known: Message | None, live_since: datetime
+) -> Alert | None:
+    """The alert whose message this edits, or whose thread it continues."""
+    root = known or (messages.get(tx, message.channel, message.thread_ts) if message.thread_ts else None)
+    alert = alerts.get(tx, root.alert_id) if root and root.alert_id else None
+    if not alert or known or new.status != "firing":
+        return alert
+    # Some senders put the next firing, or another host's, in the same thread.
+    is_live = not alert.resolved_at and alert.last_seen_at >= live_since
+    return alert if is_live and alert.thread_ts == message.thread_ts else None
+
+
+def _by_content(
+    tx: Tx, new: Notification, channel: str, live_since: datetime, now: datetime
+) -> tuple[Alert | None, int]:
+    """The alert that this continues; or, for a new one, how many times it has flapped."""
+    alike = alerts.alike(tx, channel, new, live_since)
+    live = [alert for alert in alike if not alert.resolved_at]
+    if alert := _matching(new, live):
+        return alert, 0
+    # A sender gives each firing a new id, so only the rest can show that it is flapping.
+    lately = [each for each in alike if each.resolved_at and now - each.resolved_at <= FLAP_WINDOW]
+    ended = _matching(new.model_copy(update={"identity": None}), lately)
+    if new.status != "firing":  # `ended` takes a late acknowledgement, or the resolution by another road.
+        return ended or _matching(new, alerts.live(tx, channel, live_since)), 0
+    flaps = ended.flaps + 1 if ended else 0
+    return (ended, 0) if flaps >= FLAPPING_FROM else (None, flaps)
+
+
+def _matching(new: Notification, candidates: list[Alert]) -> Alert | None:
+    found = find_alert(new, [alert.subject for alert in candidates])
+    return None if found is None else candidates[found]
+
+
+def _update(tx: Tx, old: Alert, new: Notification, now: datetime) -> Alert:
+    if old.resolved_at and new.status != "firing":
+        return old
+    alert = old.notified(new, now)
+    if new.signature != old.subject.signature:  # Another bot's remark in the thread, say.
+        alert = alert.model_copy(update={"subject": old.subject})
+    grew = alert.subject is not old.subject and not old.resolved_at
+    if grew and not feedback.on_alert(tx, alert.id):
+        alert = alert.model_copy(update={"brief": None})
+    alerts.save(tx, alert)
+    # A mere repeat only changes a count, so the longer it repeats the less often its reply is edited.
+    is_plain = alert.status == old.status and not grew
+    delay = min(alert.notifications, _SLOWEST_REDRAW) if is_plain or alert.flaps > FLAPPING_FROM else 0
+    if alert.folded_into:
+        if not is_plain:
+            posts.redraw(tx, alert.folded_into, 2)
+    else:
+        posts.redraw(tx, alert.id, delay)
+    if alert.resolved_at:
+        jobs.schedule(tx, jobs.Job(DRAFT, alert.id))
+    return alert

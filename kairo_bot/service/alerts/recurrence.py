@@ -1,0 +1,131 @@
+"""Counting how often a failure has come back, and telling someone when it is too often."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from kairo_bot.core.alert import FLAP_WINDOW, Alert
+from kairo_bot.core.page import Span, bold, line, link, say
+from kairo_bot.core.post import Notice, Post
+from kairo_bot.core.recurrence import Thresholds, count_recurrence, thresholds_for
+from kairo_bot.prose import briefs, triages
+from kairo_bot.prose.words import duration, one_line
+from kairo_bot.service.alerts import channels
+from kairo_bot.service.kairo import Kairo
+from kairo_bot.store import alerts, feedback, jobs, posts, state
+from kairo_bot.store.database import Tx
+
+if TYPE_CHECKING:
+    from kairo_bot.recall.index import Index
+
+ESCALATE = "escalate"
+HEADS_UP_FROM = 3  # Different people.
+_MOST_COMPARED = 30
+
+
+def thresholds_of(kairo: Kairo, alert: Alert) -> Thresholds:
+    return thresholds_for(kairo.settings.config.recurrence, alert.service, alert.subject.severity)
+
+
+async def reworded_series(kairo: Kairo, alert: Alert) -> str | None:
+    """People never report a thing in the same words twice, so their reports are matched by similarity."""
+    if not alert.reporter or alert.series:
+        return None
+    since = kairo.now() - thresholds_of(kairo, alert).report_window
+    recent = await kairo.db.read(alerts.recent_triaged, since, alert.private_to, _MOST_COMPARED)
+
+    def closest(_: "Index") -> str | None:
+        from kairo_bot.recall.analyser import SAME_REPORT
+
+        scored = [(kairo.memory.analyser.similarity(alert.wording, each.wording), each.series) for each in recent]
+        score, series = max(scored)
+        return series if score >= SAME_REPORT else None
+
+    return await kairo.memory.use(closest) if recent else None
+
+
+def join_series(tx: Tx, kairo: Kairo, alert: Alert, reworded: str | None) -> Alert:
+    """Place a new alert among the earlier ones of its failure, and decide whether it counts."""
+    thresholds, now, here = thresholds_of(kairo, alert), alert.started_at, alert.private_to
+    strong = alert.brief and alert.brief.verdict == "strong_match" and alert.brief.precedent
+    series = alerts.series_of(tx, alert, strong.problem_id if strong else None, now - thresholds.window) or reworded
+    lately = now - (thresholds.report_window if alert.reporter else FLAP_WINDOW)
+    counts_as: str | None
+    if alert.reporter and not alert.link:
+        counts_as = "report"  # Looking something up is no firing.
+    elif not series or not alerts.is_ongoing(tx, series, here, now - kairo.settings.quiet_period, lately):
+        counts_as = "firing"
+    elif alert.reporter:
+        copied = any(
+            (each.reporter, each.subject.text) == (alert.reporter, alert.subject.text) and each.channel != alert.channel
+            for each in alerts.reports(tx, series, lately, here)
+        )
+        counts_as = None if copied else "report"
+    else:
+        counts_as = None  # A flap, another host, or a copy in another channel.
+    return alert.model_copy(update={"series": series or alert.id, "counts_as": counts_as})
+
+
+def count(tx: Tx, kairo: Kairo, alert: Alert, may_escalate: bool = True) -> Alert:
+    """Save the alert with its place on the ladder."""
+    thresholds, now, series = thresholds_of(kairo, alert), kairo.now(), alert.series or alert.id
+    counted = alerts.counted(tx, alert, now - thresholds.window)
+    if alert.counts_as:
+        counted.append((alert.counts_as, alert.started_at))
+    firings, reports = ([at for kind, at in counted if kind == wanted] for wanted in ("firing", "report"))
+    tries = feedback.tries(tx, series, now - thresholds.window, alert.private_to)
+    alert = alert.model_copy(
+        update={
+            "recurrence": count_recurrence(thresholds, firings, reports if alert.reporter else (), tries, alert.id, now)
+        }
+    )
+    alerts.save(tx, alert)
+    if may_escalate:
+        _escalate(tx, alert, thresholds, now)
+        _give_heads_up(tx, kairo.settings.kairo_heads_up_channel, alert, thresholds, now)
+    return alert
+
+
+def _is_hushed(tx: Tx, alert: Alert, now: datetime) -> bool:
+    return channels.mode_of(tx, alert.channel) in ("shadow", "off") or bool(channels.muted_until(tx, alert, now))
+
+
+def _escalate(tx: Tx, alert: Alert, thresholds: Thresholds, now: datetime) -> None:
+    if alert.recurrence.stage != "chronic" or _is_hushed(tx, alert, now):
+        return
+    owner = thresholds.owner if posts.get(tx, alert.id) else None
+    webhook = None if alert.private_to else thresholds.webhook
+    once = f"escalated:{alert.series}:{alert.private_to}"
+    if not (owner or webhook) or not state.first_time(tx, once, now, now + thresholds.window):
+        return
+    if owner:
+        what = f" “{one_line(alert.subject.title, 120)}”: {triages.nth_time(alert.recurrence)}."
+        page = say(
+            line(Span(text="Owner", mention=owner), what, " It needs a permanent fix."),
+            triages.pattern_of(alert.recurrence),
+        )
+        notice = Notice(sections=page)
+        posts.send(
+            tx, Post(id=f"escalation:{alert.id}", channel=alert.channel, thread_ts=alert.thread_ts, notice=notice), 1
+        )
+    if webhook:
+        jobs.schedule(tx, jobs.Job(ESCALATE, alert.id))
+
+
+def _give_heads_up(tx: Tx, channel: str | None, alert: Alert, thresholds: Thresholds, now: datetime) -> None:
+    """Only what was said in public is counted or quoted."""
+    if not channel or not alert.reporter or alert.private_to or not alert.series or _is_hushed(tx, alert, now):
+        return
+    reports = [each for each in alerts.reports(tx, alert.series, now - thresholds.report_window, None) if each.link]
+    people = len({each.reporter for each in reports})
+    if people < HEADS_UP_FROM:
+        return
+    key, first = f"heads-up:{alert.series}", reports[0]
+    post_id = state.get(tx, key, now) or f"heads-up:{alert.id}"
+    state.put(tx, key, post_id, now + thresholds.report_window)
+    within = duration(thresholds.report_minutes)
+    page = say(
+        line(bold(f"Heads-up: {people} people reported the same thing within {within}")),
+        line(link(one_line(first.subject.title), first.link)),
+        briefs.headline(alert.brief) if alert.brief else None,
+    )
+    posts.send(tx, Post(id=post_id, channel=channel, notice=Notice(sections=page)))

@@ -1,0 +1,1 @@
+"""Making an alert's brief. `triage.py` holds the whole path."""

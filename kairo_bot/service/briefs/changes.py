@@ -1,0 +1,40 @@
+"""Recording deploys and configuration changes."""
+
+from kairo_bot.core.actor import KAIRO
+from kairo_bot.core.alert import Message
+from kairo_bot.core.live import CLOCK_SKEW, FRESH, Change
+from kairo_bot.live.deploys import read_deploy_message
+from kairo_bot.service.kairo import Kairo
+from kairo_bot.store import alerts, changes, feedback, posts
+from kairo_bot.store.database import Tx
+
+
+async def record(kairo: Kairo, change: Change) -> Change:
+    await kairo.db.write(_save, kairo, change)
+    return change
+
+
+async def record_message(kairo: Kairo, message: Message, text: str) -> None:
+    """A message in the deploy channel. An edit replaces what it said before."""
+    found = read_deploy_message(text, message.at, message.link, kairo.live.catalogue.knows)
+
+    def commit(tx: Tx) -> None:
+        said_in = f"{message.channel} {message.ts}"
+        changes.retract(tx, said_in)
+        for change in found:
+            _save(tx, kairo, change, said_in)
+
+    if found:  # "Deploying x" may be edited to "Done", and was a change all the same.
+        await kairo.db.write(commit)
+
+
+def _save(tx: Tx, kairo: Kairo, change: Change, said_in: str | None = None) -> None:
+    """A deploy is often reported after the alert that it caused. A later one is the cure, not a suspect."""
+    changes.save(tx, change, said_in)
+    catalogue, now = kairo.live.catalogue, kairo.now()
+    affected = catalogue.with_aliases([change.service, *catalogue.dependants(change.service)])
+    for alert in alerts.firing_for(tx, affected, now - kairo.settings.quiet_period, now, KAIRO):
+        is_suspect = -CLOCK_SKEW <= alert.started_at - change.at <= FRESH
+        if is_suspect and alert.brief and change not in alert.brief.changes and not feedback.on_alert(tx, alert.id):
+            alerts.save(tx, alert.model_copy(update={"brief": None}))
+            posts.redraw(tx, alert.id)

@@ -1,0 +1,1 @@
+"""Storing, finding, editing and forgetting episodes."""

@@ -1,0 +1,158 @@
+"""Drafting an episode from a thread, and keeping the draft true to it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from kairo_bot.core.actions import same_action
+from kairo_bot.core.actor import Actor, Place
+from kairo_bot.core.alert import Alert, Message, alert_id_for, alert_id_of, episode_id_of
+from kairo_bot.core.episode import Action, Episode, Outcome
+from kairo_bot.core.form import Form
+from kairo_bot.core.notification import Notification
+from kairo_bot.extract.thread import Said, read_thread
+from kairo_bot.service.episodes.storing import find, put
+from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.llm import quoting
+from kairo_bot.store import alerts, episodes, feedback, messages, posts
+from kairo_bot.store.database import Tx
+
+
+async def draft_resolved(kairo: Kairo, alert_id: str) -> None:
+    """The job that follows a resolution. An alert that nobody discussed leaves no draft."""
+
+    def commit(tx: Tx) -> None:
+        if alert := alerts.get(tx, alert_id):
+            _draft(tx, kairo, alert.as_episode(), alert_id)
+
+    await kairo.db.write(commit)
+
+
+async def resolve(kairo: Kairo, alert_id: str) -> Episode | None:
+    """A person says that it is over."""
+
+    def commit(tx: Tx) -> Episode | None:
+        alert, now = alerts.require(tx, alert_id), kairo.now()
+        if not alert.resolved_at:
+            latest = alert.latest.model_copy(update={"status": "resolved"})
+            alert = alert.model_copy(update={"latest": latest, "resolved_at": now, "last_seen_at": now})
+            alerts.save(tx, alert)
+            posts.redraw(tx, alert_id)
+        return _draft(tx, kairo, alert.as_episode(), alert_id, even_if_empty=True)
+
+    return await kairo.db.write(commit)
+
+
+async def draft_thread(
+    kairo: Kairo,
+    place: Place,
+    root: Message,
+    subject: Notification,
+    said: Sequence[Message],
+    ended_at: datetime | None,
+    even_if_empty: bool,
+) -> Episode | None:
+    """Draft from a thread that was read from Slack, whether or not Kairo saw its alert."""
+
+    def commit(tx: Tx) -> Episode | None:
+        known = messages.get(tx, root.channel, root.ts)
+        alert_id = (known and known.alert_id) or alert_id_of(root.channel, root.ts)
+        seen = {"subject": subject, "latest": subject, "started_at": root.at, "last_seen_at": root.at}
+        alert = alerts.get(tx, alert_id) or Alert(
+            id=alert_id, private_to=place.private_to, link=root.link, resolved_at=ended_at, **seen
+        )
+        for message in (known or root, *said):
+            messages.save(tx, message.model_copy(update={"alert_id": alert_id}), kept_from=kairo.now())
+        return _draft(tx, kairo, alert.as_episode(), alert_id, even_if_empty)
+
+    return await kairo.db.write(commit)
+
+
+def suggested_fix(tx: Tx, episode: Episode) -> tuple[str, str] | None:
+    """For a draft, the fix that its alert's brief led with, and the precedent that it came from."""
+    alert = alerts.get(tx, alert_id_for(episode.incident_id)) if episode.review == "draft" else None
+    brief = alert and alert.brief
+    if brief and brief.precedent and brief.resolution:
+        return brief.resolution[0].text, brief.precedent.incident_id
+    return None
+
+
+async def confirm(
+    kairo: Kairo, incident_id: str, actor: Actor, form: Form | None = None, suggestion: Outcome = "unknown"
+) -> Episode:
+    """Mark it reviewed, with the person's changes. A suggested fix that worked makes it a recurrence."""
+
+    def commit(tx: Tx) -> Episode:
+        old = find(tx, incident_id, actor)
+        episode = (form or Form()).applied_to(old).revised(review="confirmed")
+        if suggestion != "unknown" and (suggested := suggested_fix(tx, old)):
+            fix, precedent_id = suggested
+            episode = episode.revised(
+                actions=_with(episode.actions, Action(text=fix, outcome=suggestion)),
+                recurrence_of=precedent_id if suggestion == "worked" else episode.recurrence_of,
+            )
+        posts.redraw(tx, alert_id_for(old.incident_id))
+        for post in posts.quoting(tx, old.incident_id) if old.review == "draft" else ():
+            if post.notice and post.notice.draft_id:
+                posts.replace(tx, post.id, f"{actor.name} confirmed the episode, as {old.incident_id}.")
+        return put(tx, episode, actor.name, "edit", kairo.now())
+
+    return await kairo.db.write(commit)
+
+
+async def mark(kairo: Kairo, channel: str, ts: str, reaction: str, outcome: Outcome | None) -> None:
+    """An emoji says how the action in a message went; None takes it off."""
+
+    def commit(tx: Tx) -> None:
+        if (message := messages.get(tx, channel, ts)) and message.user and message.alert_id:
+            marks = {name: value for name, value in message.marks.items() if name != reaction}
+            messages.save(tx, message.revised(marks=marks | ({reaction: outcome} if outcome else {})))
+            thread_changed(tx, kairo, message.alert_id)
+
+    await kairo.db.write(commit)
+
+
+def thread_changed(tx: Tx, kairo: Kairo, alert_id: str) -> None:
+    """People often explain an incident only after it has resolved."""
+    alert, episode_id = alerts.get(tx, alert_id), episode_id_of(alert_id)
+    base = alert.as_episode() if alert and alert.resolved_at else episodes.load(tx, [episode_id]).get(episode_id)
+    if base:
+        _draft(tx, kairo, base, alert_id)
+
+
+def _draft(tx: Tx, kairo: Kairo, base: Episode, alert_id: str, even_if_empty: bool = False) -> Episode | None:
+    now = kairo.now()
+    known = episodes.load(tx, [base.incident_id]).get(base.incident_id)
+    if known and known.review != "draft":
+        minutes = known.time_to_resolution_minutes or base.time_to_resolution_minutes
+        return put(tx, known.revised(time_to_resolution_minutes=minutes), "Kairo", "thread", now)
+    discussion = messages.discussion(tx, alert_id)
+    tries = [given for given in feedback.on_alert(tx, alert_id) if given.action]
+    if not (discussion or tries or even_if_empty):
+        discard_draft(tx, alert_id)
+        return None
+    facts = read_thread(
+        [
+            Said(text=each.text, user=each.user, at=each.at, mark=next(reversed(each.marks.values()), None))
+            for each in discussion
+        ]
+    )
+    actions = facts.actions
+    for given in tries:
+        actions = _with(actions, Action(text=given.action, outcome=given.outcome))
+    posts.redraw(tx, alert_id)
+    draft = put(tx, base.revised(**dict(facts) | {"actions": actions, "review": "draft"}), "Kairo", "thread", now)
+    quoting.improve_later(tx, kairo, alert_id)
+    return draft
+
+
+def discard_draft(tx: Tx, alert_id: str) -> None:
+    for episode in episodes.load(tx, [episode_id_of(alert_id)]).values():
+        if episode.review == "draft":
+            episodes.remove(tx, episode.incident_id)
+            posts.redraw(tx, alert_id)
+
+
+def _with(actions: Sequence[Action], new: Action) -> tuple[Action, ...]:
+    """Add an action, in the place of its equivalent if there is one."""
+    merged = [new if same_action(each.text, new.text) else each for each in actions]
+    return tuple(dict.fromkeys([*merged, new]))

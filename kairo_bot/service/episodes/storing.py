@@ -1,0 +1,83 @@
+"""Putting episodes into memory."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Literal, TypeVar
+
+from kairo_bot.core.actor import Actor
+from kairo_bot.core.episode import Episode
+from kairo_bot.core.errors import InvalidInput, NotFound
+from kairo_bot.core.redaction import redact
+from kairo_bot.core.version import Origin, Version, next_version
+from kairo_bot.service.kairo import Kairo
+from kairo_bot.store import episodes, memory_log
+from kairo_bot.store.database import Tx
+
+Result = Literal["new", "updated", "unchanged"]
+T = TypeVar("T")
+
+_CHUNK = 500
+
+
+async def store(kairo: Kairo, batch: Sequence[Episode], actor: Actor, origin: Origin) -> Counter[Result]:
+    """Store all of the batch or none of it."""
+    if repeated := [name for name, times in Counter(each.incident_id for each in batch).items() if times > 1]:
+        raise InvalidInput(f"incident_id: {repeated[0]} is in the batch more than once")
+    now = kairo.now()
+    planned = await kairo.db.read(_plan, batch, actor, origin, now)
+    digested = {each.episode.incident_id: each.episode for each in planned if each.episode.review != "draft"}
+    digests = dict(zip(digested, await kairo.memory.pack(list(digested.values())), strict=True))
+
+    def commit(tx: Tx) -> list[Version]:
+        versions = _plan(tx, batch, actor, origin, now)
+        for chunk in _chunks(versions):
+            episodes.save(tx, chunk)
+            # Someone may have edited an episode while its digest was being made.
+            same = [each.episode for each in chunk if each.episode == digested.get(each.episode.incident_id)]
+            fresh = [(memory_log.id_of(each), digests[each.incident_id]) for each in same]
+            if fresh:
+                memory_log.cache(tx, kairo.memory.analyser.id, fresh)
+        return versions
+
+    saved = await kairo.db.write(commit) if planned else []
+    results = Counter[Result]("new" if version.number == 1 else "updated" for version in saved)
+    results["unchanged"] = len(batch) - len(saved)
+    return results
+
+
+def put(tx: Tx, episode: Episode, author: str, origin: Origin, now: datetime) -> Episode:
+    """Store one episode within a larger transaction."""
+    old = episodes.current(tx, [episode.incident_id]).get(episode.incident_id)
+    if version := next_version(old, episode, author, origin, now):
+        episodes.save(tx, [version])
+    return episode
+
+
+def find(tx: Tx, incident_id: str, actor: Actor) -> Episode:
+    """An episode that the actor may not see does not exist."""
+    found = episodes.load(tx, {incident_id, incident_id.upper()} if incident_id.isprintable() else ())
+    episode = found.get(incident_id) or found.get(incident_id.upper())
+    if not episode or not actor.sees(episode.private_to):
+        raise NotFound(f"There is no episode {redact(incident_id[:200])}")
+    return episode
+
+
+def _plan(tx: Tx, batch: Sequence[Episode], actor: Actor, origin: Origin, now: datetime) -> list[Version]:
+    versions, arriving = [], {episode.incident_id for episode in batch}
+    for chunk in _chunks(batch):
+        known = episodes.current(tx, [episode.incident_id for episode in chunk])
+        # An import may bring a recurrence before its first episode; a program should know better.
+        parents = {each.recurrence_of for each in chunk if each.recurrence_of and origin == "api"} - arriving
+        if missing := parents - episodes.load(tx, parents).keys():
+            raise InvalidInput(f"recurrence_of: there is no episode {min(missing)}")
+        for episode in chunk:
+            old = known.get(episode.incident_id)
+            if old and not actor.sees(old.episode.private_to) and old.episode.private_to != episode.private_to:
+                raise InvalidInput(f"incident_id: {episode.incident_id} is taken")
+            versions.append(next_version(old, episode, actor.name, origin, now))
+    return [version for version in versions if version]
+
+
+def _chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK))

@@ -1,0 +1,1 @@
+"""What the optional LLM does: investigations, and picking quotations."""

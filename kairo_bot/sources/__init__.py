@@ -1,1 +1,0 @@
-"""Readers of the outside world: alert senders, documents and live context."""
