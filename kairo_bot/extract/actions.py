@@ -11,14 +11,14 @@ from kairo_bot.extract.sentences import Sentence, clip_words
 from kairo_bot.extract.steps import is_remedy, is_warning
 
 _MOST_DEAD_ENDS = 5
-_LONGEST_COMMENT = 11  # words, in a timeline: a longer entry is news of its own
+_LONGEST_COMMENT = 11  # words; a longer timeline entry reports something new, not the last step's outcome
 _BAD = ("failed", "harmful")
 _DEEDS = (Cue.REMEDY, Cue.BARE_REMEDY, Cue.CHECK, Cue.DEED)
 _ANALYSES = (Role.CAUSE, Role.FACTORS, Role.BACKGROUND, Role.WENT_WRONG, Role.LESSONS)
 
 
 def find_actions(sentences: list[Sentence], is_fix_open: bool) -> dict[Sentence, Action]:
-    """Each action under the sentence that it quotes, in the document's order."""
+    """Return the actions, keyed by the sentence that each one quotes, in the document's order."""
     told = [s for s in sentences if s.is_narrative and (s.role is Role.DEAD_ENDS or not is_warning(s.words))]
     dead_ends = {s: action for s, after in zip_longest(told, told[1:]) if (action := _dead_end(s, after))}
     fix = find_fix([s for s in told if s not in dead_ends and stated_outcome(s.cues) not in _BAD])
@@ -48,7 +48,7 @@ def _own_outcome(sentence: Sentence) -> Outcome:
         return "unknown"
     if sentence.has(Cue.CLEARED) and sentence.has(Cue.CHECK, Cue.GUESS):
         return outcome
-    # The deed comes before its outcome: "made worse by a restart loop" is no action of anyone's.
+    # The action must come before its outcome: "made worse by a restart loop" describes nobody's action.
     deed = min(sentence.cues.get(cue, len(sentence.words)) for cue in _DEEDS)
     verdict = max(sentence.cues.get(cue, -1) for cue in (Cue.FAILED, Cue.HARMFUL, Cue.STILL))
     is_plain = sentence.has(Cue.FAILED, Cue.HARMFUL) or "but" in sentence.words
@@ -56,12 +56,12 @@ def _own_outcome(sentence: Sentence) -> Outcome:
 
 
 def _is_analysis(sentence: Sentence) -> bool:
-    """In an account of the cause, it is the system that retries and makes things worse."""
+    """Whether the sentence analyses the incident. There, a verb such as "retried" usually describes the system."""
     return sentence.role in _ANALYSES and not sentence.in_timeline and not sentence.has(Cue.DEED, Cue.CHECK)
 
 
 def _comments_on(sentence: Sentence, earlier: Sentence) -> bool:
-    """As "This did not help" does on the sentence before it."""
+    """Whether the sentence may give the outcome of the earlier one, as "This did not help" does."""
     if sentence.has(Cue.REMEDY) or earlier.has(Cue.FIXED, Cue.RECOVERED) or _is_analysis(earlier):
         return False
     if not sentence.has(Cue.FAILED, Cue.HARMFUL):

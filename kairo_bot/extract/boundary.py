@@ -1,4 +1,4 @@
-"""Whose fault a cause says it was. An invented boundary costs more than an unknown one."""
+"""Read the boundary from a root cause. A wrong boundary does more harm than an unknown one."""
 
 import re
 import unicodedata
@@ -27,13 +27,13 @@ _VENDOR_REACH = 6  # words between a vendor's name and its fault
 
 
 def boundary_of(cause: str) -> Boundary:
-    """Whose fault the cause says it was. Naming a vendor blames nobody, and doubt stays unknown."""
+    """Return whose fault the cause says it was. Merely naming a vendor, or voicing doubt, gives "unknown"."""
     boundary = _blamed(cause)
     return boundary if boundary == "unknown" or boundary == _blamed(_without_denials(cause)) else "unknown"
 
 
 def _without_denials(cause: str) -> str:
-    """A denial takes its own clause and the rest of the statement: "not DNS, or an AWS outage"."""
+    """Drop each clause with a denial, and the rest of its statement, as in "not DNS, or an AWS outage"."""
     return ", ".join(
         clause
         for statement in _STATEMENT_END.split(cause)
@@ -59,7 +59,7 @@ def _blamed(cause: str) -> Boundary:
 
 
 def _admits_a_part(cause: str) -> bool:
-    """As ", and our client had no timeout" does."""
+    """Whether the cause also admits a fault of ours, as in "and our client had no timeout"."""
     clauses = (find_cues(words_of(clause)) for clause in _ABOUT_US.findall(cause))
     return any(Cue.VENDOR not in cues and (Cue.FAULT in cues or Cue.OMISSION in cues) for cues in clauses)
 

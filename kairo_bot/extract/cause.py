@@ -15,11 +15,11 @@ CAUSE_BUDGET = 400  # characters: what a person reads on a phone before giving u
 _LONGEST_QUOTE = 270  # leaves room for a second sentence
 _MOST_QUOTES = 4
 _ESSAY = 5  # sentences; a longer section may begin with background
-_ENOUGH = 2.3  # more than any one weak cue gives alone
-_HINT = 1.5  # where nothing is said outright, sentences with this much stand in
+_ENOUGH = 2.3  # a sentence with this score is quoted; no single weak cue reaches it
+_HINT = 1.5  # when even the best score is low, the threshold drops, but never below this
 _BEFORE_THE_FIX = (1.2, 1, 0.8)  # people tell what they found just before what they did about it
 _REACH = 5  # sentences before the fix
-_NEIGHBOUR = 0.6  # a cause is a chain, and its links stand side by side
+_NEIGHBOUR = 0.6  # added to the sentences beside the best one, because a cause often takes several
 
 _ROLE_WEIGHTS = {
     Role.CAUSE: 3.5,
@@ -38,7 +38,7 @@ _ROLE_WEIGHTS = {
     Role.DEAD_ENDS: -9,
     Role.FOLLOW_UPS: -9,
 }
-_OPENING_WEIGHTS = {Role.CAUSE: 2.5, Role.CAUSE_AND_FIX: 2, Role.FACTORS: 1.2}  # the answer comes first
+_OPENING_WEIGHTS = {Role.CAUSE: 2.5, Role.CAUSE_AND_FIX: 2, Role.FACTORS: 1.2}  # a section opens with its answer
 _EXPLAINING = (Cue.CAUSE, Cue.BECAUSE, Cue.FAULT, Cue.FOUND, Cue.OMISSION, Cue.LINK, Cue.VENDOR)
 _CONSEQUENCES = word_set("this that these which as consequently therefore")
 CUE_WEIGHTS = {
@@ -73,7 +73,7 @@ _WHEN = re.compile(r"(?:On|At|From|Between|Starting|Beginning) (?=[^,]{0,30}\d)(
 
 
 def find_cause(sentences: list[Sentence], actions: Mapping[Sentence, Action], is_open: bool) -> tuple[str, Boundary]:
-    """Where the writer left the cause open, only a sentence that gives one outright will do."""
+    """Return the cause and its boundary. If the writer left it open, quote only sentences that state a cause."""
     scores = _scores(sentences, actions)
     if is_open:
         scores = {s: score for s, score in scores.items() if s.has(Cue.CAUSE)}
@@ -81,13 +81,13 @@ def find_cause(sentences: list[Sentence], actions: Mapping[Sentence, Action], is
     ranked = sorted((s for s in scores if scores[s] >= least), key=lambda s: -scores[s])
     quotes = fill(((s, _quote(s)) for s in ranked), CAUSE_BUDGET - _MOST_QUOTES, _MOST_QUOTES)
     cause = " ".join(quote if quote[-1] in '.!…:"”' else f"{quote}." for _, quote in quotes)
-    # A vendor's trouble that is only mentioned on the way is no verdict.
+    # The boundary counts only if one of the two best sentences gives it too; a passing mention is not enough.
     boundary = boundary_of(cause)
     return cause, boundary if any(boundary_of(s.text) == boundary for s in ranked[:2]) else "unknown"
 
 
 def _scores(sentences: list[Sentence], actions: Mapping[Sentence, Action]) -> dict[Sentence, float]:
-    """Each sentence that may give the cause, and how likely it is to."""
+    """Score each sentence that may give the cause. A higher score means that it is more likely to."""
     fix = [s for s, action in actions.items() if action.outcome in ("worked", "partial")]
     mended = frozenset().union(*(s.stems for s in fix))
     told = [s for s in sentences if s.is_narrative and (s.role is Role.CAUSE or len(s.words) >= 4)]
@@ -105,7 +105,7 @@ def _scores(sentences: list[Sentence], actions: Mapping[Sentence, Action]) -> di
         scores[sentence] += weight
     _share_scores(sentences, scores)
     neighbours = _neighbours(scores)
-    # A sentence with no explaining word needs its place to speak for it.
+    # A sentence with no explaining word is kept only if it tells of a change or its position suggests a cause.
     return {
         s: score + _NEIGHBOUR * (s in neighbours)
         for s, score in scores.items()
@@ -119,19 +119,19 @@ def _own_score(sentence: Sentence, is_essay: bool) -> float:
         score += _OPENING_WEIGHTS.get(sentence.role, 0) / (1 + sentence.rank)
     score += 1.5 * (sentence.has(Cue.VENDOR) and boundary_of(sentence.text) == "vendor_side")
     score -= 4 * (sentence.has(Cue.CAUSE) and announces_cause(sentence.text))
-    score -= 2 * (sentence.words[0] == "if")  # how it ought to work
-    score -= 2 * (sentence.number == 0 and sentence.text[-1] != ".")  # a title with no mark
+    score -= 2 * (sentence.words[0] == "if")  # "If ..." describes how the system ought to work
+    score -= 2 * (sentence.number == 0 and sentence.text[-1] != ".")  # probably a title that is not marked up as one
     return score - 0.02 * min(sentence.rank, 25)
 
 
 def _is_change(sentence: Sentence) -> bool:
-    """Something was done to the system, and not to mend it."""
+    """Whether the sentence tells of a change to the system that was not an attempt to fix it."""
     by_nobody = sentence.has(Cue.REMEDY) and not sentence.has(Cue.DEED, Cue.FIXED, Cue.RECOVERED)
     return sentence.is_trigger or (by_nobody and not sentence.in_timeline)
 
 
 def _around_the_fix(told: list[Sentence], fix: list[Sentence]) -> Iterator[tuple[Sentence, float]]:
-    """In each section that tells of the fix, the diagnosis comes before it and the aftermath behind."""
+    """Favour the sentences just before the fix (the diagnosis), and penalise those after it (the aftermath)."""
     for step in {s.role: s for s in reversed(fix)}.values():
         before = [s for s in told if 0 < step.number - s.number <= _REACH and s.role in (step.role, Role.RESPONSE)]
         telling = [s for s in before if len(s.stems) > 4 and not s.has(Cue.PROCESS, Cue.DEED)]
@@ -147,7 +147,7 @@ def _neighbours(scores: dict[Sentence, float]) -> list[Sentence]:
 
 
 def _share_scores(sentences: list[Sentence], scores: dict[Sentence, float]) -> None:
-    """Some sentences only point at the cause: back ("This led to") or ahead ("It had three causes:")."""
+    """Pass score to the sentences that another points at: back ("This led to") or ahead ("Three causes:")."""
     for sentence, score in list(scores.items()):
         before = sentences[sentence.number - 1]
         points_back = sentence.words[0] in _CONSEQUENCES and sentence.has(Cue.BECAUSE)
@@ -165,12 +165,12 @@ def _share_scores(sentences: list[Sentence], scores: dict[Sentence, float]) -> N
 
 
 def announces_cause(text: str) -> bool:
-    """As "The root cause was identified at 14:02" does, without giving it."""
+    """Whether the text mentions a cause without giving it, as in "The root cause was identified at 14:02"."""
     return bool(_ANNOUNCEMENT.search(text))
 
 
 def _quote(sentence: Sentence) -> str:
-    """Without an opening such as "On 3 May at 14:00, ", which spends the budget on nothing."""
+    """Quote the sentence without an opening such as "On 3 May at 14:00, ", which would waste the budget."""
     text = sentence.text
     if (opening := _WHEN.match(text)) and not find_cues(words_of(opening[0])):
         text = text[opening.end() :]

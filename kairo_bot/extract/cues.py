@@ -114,7 +114,7 @@ def find_cues(words: list[str]) -> dict[Cue, int]:
 def _in_context(cues: set[Cue], word: str, before: list[str]) -> set[Cue]:
     if before[-1] in _DETERMINERS and word.endswith("ed"):  # "the deployed version"
         return cues - {Cue.REMEDY, Cue.RECOVERED}
-    if before[-2:] == ["had", "been"]:  # before the incident
+    if before[-2:] == ["had", "been"]:  # "had been restarted" describes the time before the incident
         return cues - {Cue.REMEDY}
     negated = before[-1] in ("no", "without") or (word == "to" and before[-1] in ("failed", "unable"))
     for other in takewhile(lambda other: other not in _CLAUSE_STARTS, reversed(before)):
@@ -125,7 +125,7 @@ def _in_context(cues: set[Cue], word: str, before: list[str]) -> set[Cue]:
 
 
 def _first_deed(words: list[str]) -> int | None:
-    """Where a verb in the past tense opens the sentence or follows one of the responders."""
+    """Find the first past-tense verb that opens the sentence or follows a responder, such as "we"."""
     for place, word in enumerate(words):
         if (word.endswith("ed") or word in _IRREGULAR_DEEDS) and word not in _NOT_DEEDS:
             before = [other for other in words[max(0, place - 3) : place] if other not in _ADVERBS]
@@ -148,12 +148,12 @@ def stated_outcome(cues: dict[Cue, int]) -> Outcome:
         return "unknown"
     if success > failure:
         return "worked"
-    # "Errors subsided but latency persists" is some relief; in "to fix it, with no luck" the fix is an aim.
+    # "Errors subsided but latency persists" is a partial success; "to fix it, with no luck" is a failure.
     return "partial" if Cue.RECOVERED in cues else "failed"
 
 
 def stems(words: list[str]) -> frozenset[str]:
-    """What a sentence is about, roughly enough to notice that another says the same."""
+    """Return the stems of the uncommon words, which are enough to notice that two sentences say the same."""
     return frozenset(word[:_STEM_LENGTH] for word in words if len(word) > 2 and word not in _COMMON)
 
 

@@ -53,7 +53,7 @@ class Day(NamedTuple):
     order: str = ""  # of a date in figures with the year last: "dmy", "mdy", or "either"
 
     def readings(self, year: int | None, order: str) -> list[date]:
-        """What it can mean in a document of that year, whose other dates are in that order."""
+        """Return the dates that this can mean, given the document's year and its order of day and month."""
         pairs = [(self.month, self.day), (self.day, self.month)]
         if self.order != "either" or order:
             pairs = [pairs[self.order == "either" and order == "dmy"]]

@@ -12,10 +12,10 @@ from kairo_bot.extract.steps import is_order, is_plan, is_step
 FIX_BUDGET = 600  # characters for all the steps together
 LONGEST_STEP = 280
 _MOST_STEPS = 6
-_ENOUGH = 1.5  # one good sign, such as its section or a recovery after it
-_LIKELY = 0.5  # where nothing has enough, the best step stands in if it has this much
+_ENOUGH = 1.5  # a step reaches this score with one good sign, such as its section or a recovery after it
+_LIKELY = 0.5  # as a last resort, the best step is quoted if it has this score
 _BEFORE_RECOVERY = (2.8, 2.0, 1.5)  # the last thing done before it recovered is the likeliest fix
-_BEFORE_THE_END = (1.8, 1.5)  # of a timeline that reports no recovery
+_BEFORE_THE_END = (1.8, 1.5)  # for the last steps of a timeline that reports no recovery
 _REACH = 3  # sentences: in prose, only a step close by is known to have come before a recovery
 _ENDS_SUMMARY = 0.7
 _NO_STEP = -1.4  # "It recovered by itself" counts only where a fix is expected
@@ -77,7 +77,7 @@ def _scores(told: list[Sentence]) -> dict[Sentence, float]:
     stated = frozenset().union(*(s.stems for s in prose if scores.get(s, 0) > _ENOUGH))
     for step, weight in _steps_to_recovery(timeline, steps):
         scores[step] += weight
-    # Where the prose names the fix, it vouches for some of the timeline's steps and not for others.
+    # If the prose names the fix, favour the timeline's steps that share its words, and penalise the others.
     for step in steps.intersection(timeline if stated else ()):
         scores[step] += 1.6 * overlap(step.stems, stated) - 0.5
     return scores
@@ -93,13 +93,13 @@ def _is_verdict(sentence: Sentence) -> bool:
 
 
 def _says_how(sentence: Sentence) -> bool:
-    """Whether it can stand for the fix although it holds no verb that is known as a step."""
+    """Whether the sentence can be quoted as the fix, even though it has none of the known verbs for a step."""
     is_status = sentence.has(Cue.FIXED, Cue.RECOVERED) and len(sentence.stems) < _LEAST_CONTENT
     return not (is_status or is_plan(sentence) or sentence.has(Cue.PROCESS) or sentence.text.endswith(":"))
 
 
 def _steps_to_recovery(story: list[Sentence], steps: set[Sentence]) -> Iterator[tuple[Sentence, float]]:
-    """The last steps before each recovery. Bad news and then another step end an earlier one's claim."""
+    """Weight the last steps before each recovery. A step is dropped if more trouble and another step follow it."""
     latest: list[Sentence] = []
     went_on = explained = False
     for sentence in story:

@@ -10,16 +10,16 @@ from enum import Enum, auto
 
 class Cue(Enum):
     CAUSE = auto()  # names the cause outright
-    BECAUSE = auto()  # links one thing to another
-    LINK = auto()  # may do so
+    BECAUSE = auto()  # says that one thing led to another
+    LINK = auto()  # a weaker word that may imply a cause, such as "after"
     FOUND = auto()
     FAULT = auto()
-    OMISSION = auto()  # what was not so, or had come about unseen
+    OMISSION = auto()  # something was missing, or had changed unnoticed
     CHANGE = auto()
     TROUBLE = auto()
     REPORT = auto()  # how the trouble was seen from outside
     REMEDY = auto()  # "restarted", "rolling back"
-    BARE_REMEDY = auto()  # "restart", which may as well be a noun or a plan
+    BARE_REMEDY = auto()  # "restart", which could also be a noun or a plan
     DEED = auto()  # "we wiped": found by its grammar, whatever the verb
     CHECK = auto()
     FIXED = auto()  # ties a recovery to what brought it

@@ -44,6 +44,6 @@ def plain(text: str) -> str:
 
 
 def without_comments(text: str) -> str:
-    """Templates keep their instructions in comments."""
+    """Remove HTML comments, which is where templates keep their instructions."""
     first, *rest = text.split("<!--")
     return first + "".join(part.partition("-->")[2] if "-->" in part else part for part in rest)

@@ -14,9 +14,9 @@ from kairo_bot.extract.dates import leading_stamp
 from kairo_bot.extract.markup import plain, without_comments
 from kairo_bot.extract.roles import MAX_NAME_LENGTH, Role, role_of
 
-UNMARKED_LEVEL = 7  # of a heading that is only bold, or only known by its words
+UNMARKED_LEVEL = 7  # the level of a heading that is only bold, or is recognised only by its words
 LABEL_LEVEL = 8
-_WRAPPED_LENGTH = 55  # a shorter line ended because its writer ended it
+_WRAPPED_LENGTH = 55  # characters; a shorter line was ended on purpose, not wrapped
 
 _HASH_HEADING = re.compile(r"(#{1,6})(?:\s+|(?=[A-Z][a-z]))(.*)")
 _WIKI_HEADING = re.compile(r"(={1,6})\s*([^=\s].*)")
@@ -47,7 +47,7 @@ class Block:
     level: int = 0
     role: Role = Role.NONE
     is_inline: bool = False  # a label whose text is on the same line
-    table: str | None = None  # with every cell, on a table's first block; empty on its others
+    table: str | None = None  # the whole table's text on its first block, and "" on its other blocks
 
 
 def read_outline(text: str) -> list[Block]:
@@ -74,7 +74,7 @@ class _Reader:
         self._rows: list[list[str]] = []
 
     def take_front_matter(self, lines: list[str]) -> int:
-        """Read it as labels, and say how many lines it took."""
+        """Read the front matter as labels, and return how many lines it took."""
         if lines[0].strip() not in ("---", "+++"):
             return 0
         matter = list(takewhile(lambda line: line.strip() != lines[0].strip(), lines[1:]))
@@ -133,7 +133,7 @@ class _Reader:
                 block.table, whole = whole, ""
 
     def _is_indented_code(self, raw: str) -> bool:
-        """Lists and whole pages get indented too, so it must also have been announced, as in "It said:"."""
+        """Lists and whole pages get indented too, so indented code must follow more code or a closing colon."""
         if self._open or not self.blocks or not raw.startswith("    ") or _BULLET.match(raw.strip()):
             return False
         last = self.blocks[-1]
@@ -235,7 +235,7 @@ def _split_label(marked_up: str) -> tuple[str, Role, str] | None:
 
 
 def _table_lines(rows: list[list[str]]) -> Iterator[str]:
-    """Rows as the labels, timeline entries or items that they stand for."""
+    """Turn a table's rows into the labels, timeline entries or items that they stand for."""
     roles = [_bare_role(cell) for cell in rows[0]] if rows else []
     known = [role for role in roles if role]
     if len(rows) == 2 and len(known) > len(roles) / 2 and len(known) > 1 and all(role.is_field for role in known):
@@ -246,7 +246,7 @@ def _table_lines(rows: list[list[str]]) -> Iterator[str]:
         is_header = number == 0 and len(rows) > 1 and all(_is_column_name(cell) for cell in cells)
         if not cells:
             continue
-        # Two short cells may as well be a label and its value, unless they head a timeline.
+        # Skip a header row. Two short cells may instead be a label and its value, unless they head a timeline.
         if is_header and (len(cells) > 2 or not roles[0] or all(roles) or "time" in cells[0].lower()):
             continue
         if len(cells) % 2 == 0 and all(map(_bare_role, cells[::2])):

@@ -49,7 +49,7 @@ _ACCOUNT = (Role.CAUSE, Role.FIX, Role.TIMELINE)
 
 
 def read_postmortem(text: str, file_name: str = "") -> Episode:
-    """`file_name` comes without its extension. `incident_id` is the document's own, or else "PM"."""
+    """Read a postmortem. `file_name` has no extension. The episode's id is the document's own, or else "PM"."""
     blocks = read_outline(text)
     sentences = read_sentences(blocks)
     episode = _episode(blocks, sentences, file_name)
@@ -58,7 +58,7 @@ def read_postmortem(text: str, file_name: str = "") -> Episode:
 
 
 def read_account(text: str) -> Episode:
-    """Whatever a text tells of an incident, be it only a line of a ticket."""
+    """Read what any text says about an incident, even one line of a ticket, without requiring a postmortem."""
     blocks = read_outline(text)
     return _episode(blocks, read_sentences(blocks), "")
 
@@ -146,7 +146,7 @@ def _follow_ups(sentences: list[Sentence]) -> tuple[str, ...]:
 
 
 def _refuse_if_no_postmortem(episode: Episode, sentences: list[Sentence], file_name: str) -> None:
-    """Refusing a real postmortem is worse than letting an odd page in, so each test needs two signs."""
+    """Refusing a real postmortem is worse than accepting an odd page, so each refusal needs two signs."""
     prose = [s for s in sentences if s.kind != "heading" and s.text and not s.role.is_field]
     if not prose and not (episode.started_at and says_something(episode.title)):
         raise InvalidInput("not a postmortem: it is empty, or holds only headings and placeholders")

@@ -49,7 +49,7 @@ _INTENTS: tuple[tuple[Intent, str], ...] = (
 
 class Attempt(NamedTuple):
     action: str | None
-    """None for "that": the fix that the brief leads with."""
+    """None when the person says "that", meaning the first fix in the brief."""
     outcome: Outcome
 
 
@@ -61,7 +61,7 @@ def intent_of(text: str) -> Intent:
 
 
 def attempt_in(text: str) -> Attempt:
-    """Read "I tried X". People say so when X has not helped, unless they add that it did."""
+    """Read "I tried X". The attempt counts as failed unless the text gives another outcome."""
     rest = re.sub(rf"^{_TRIED}", "", _plain(text), flags=re.I)
     rest = re.split(r"[,.;] (?:what|any)", rest, maxsplit=1, flags=re.I)[0]
     outcome: Outcome = "failed"

@@ -147,7 +147,7 @@ _ASIDE = re.compile(r"\([^()]*\)")
 
 @lru_cache(maxsize=4096)
 def role_of(name: str, *, marked: bool) -> Role:
-    """Text that is not marked up as a heading must consist of a heading's usual words alone."""
+    """Return the role that a heading or label names. Unless `marked` as a heading, it may use only usual words."""
     words = " ".join(_LETTERS.findall(_ASIDE.sub("", name).lower()))
     if not words or len(words) > MAX_NAME_LENGTH:
         return Role.NONE

@@ -1,4 +1,4 @@
-"""A document as sentences that know their section and their cues, and the means to quote them."""
+"""Split a document into sentences, each with its section's role and its cues, and choose quotes from them."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -32,10 +32,10 @@ _INSTRUCTION = re.compile(
 _DID_NOT_WORK = re.compile(r"(?i)did ?n.?t work")
 _REGRETS = word_set("was were is are took takes too late slowly should would required needed")
 _LOOKING_AHEAD = (Role.FOLLOW_UPS, Role.LESSONS, Role.WENT_WRONG, Role.APPENDIX)
-_FROM_THE_START = (Role.SUMMARY, Role.WENT_WRONG)  # a story's first deed began it
+_FROM_THE_START = (Role.SUMMARY, Role.WENT_WRONG)  # in these, an opening action is taken for the trigger
 _MAIN = (Role.CAUSE, Role.FOLLOW_UPS, Role.LESSONS)
 _LONGEST_VALUE = 14  # words; a longer text under a field's name is prose
-_SHORTEST_CLIP = 100  # characters: the stump of a sentence says nothing
+_SHORTEST_CLIP = 100  # characters; a sentence clipped shorter than this says nothing
 _REPEAT = 0.7  # a sentence with this share of its words already quoted adds nothing
 
 
@@ -43,8 +43,8 @@ _REPEAT = 0.7  # a sentence with this share of its words already quoted adds not
 class Sentence:
     text: str
     role: Role
-    number: int  # in the document
-    rank: int  # under its heading
+    number: int  # its position in the document
+    rank: int  # its position under its heading
     block: int
     kind: str
     stamp: str  # the time of its timeline entry
@@ -74,7 +74,7 @@ def split_sentences(text: str) -> list[str]:
 
 
 def is_placeholder(text: str) -> bool:
-    """As "TBD" and "Not yet known" are: it stands where an answer is missing."""
+    """Whether the text only stands in for a missing answer, as "TBD" and "Not yet known" do."""
     return bool(_PLACEHOLDER.fullmatch(text))
 
 
@@ -105,14 +105,14 @@ def read_sentences(blocks: list[Block]) -> list[Sentence]:
 
 
 def _is_attempt(sentence: Sentence) -> bool:
-    """ "What didn't work" lists attempts ("Restarting Redis") or regrets ("Restarting took too long")."""
+    """Under "What didn't work", tell an attempt ("Restarting Redis") from a regret ("Restarting took too long")."""
     verb = int(sentence.words[:1] == ["we"])
     is_deed = any(sentence.cues.get(cue) == verb for cue in (Cue.REMEDY, Cue.CHECK))
     return is_deed and _REGRETS.isdisjoint(sentence.words)
 
 
 def _mark_triggers(told: list[Sentence]) -> None:
-    """A deploy that broke things is worded like one that fixed them. What comes next tells them apart."""
+    """Mark the changes that set off the incident. They are worded like fixes, so the context has to decide."""
     timeline = [s for s in told if s.in_timeline and s.stamp] or [s for s in told if s.in_timeline]
     onset = next((s for s in timeline if s.has(Cue.TROUBLE, Cue.FOUND, Cue.CHECK, Cue.PROCESS)), None)
     for before, sentence, following in zip([None, *told], told, [*told[1:], None], strict=False):
@@ -138,7 +138,7 @@ def _is_effect(sentence: Sentence, change: Sentence) -> bool:
 
 
 def _split_stamp(block: Block, role: Role) -> tuple[str, str]:
-    """In prose, "On 3 May, the site went down" is a sentence and no timeline entry."""
+    """Split a timeline entry into its time and its text. In prose, "On 3 May, the site went down" stays whole."""
     stamp = leading_stamp(block.text)
     if block.kind == "code" and (role is not Role.TIMELINE or stamp.count(":") != 1):  # logs have seconds
         return "", block.text
@@ -167,7 +167,7 @@ def _with_roles(blocks: list[Block], title: Block | None) -> Iterator[tuple[Bloc
 
 
 def _title(blocks: list[Block]) -> Block | None:
-    """A title such as "Root cause analysis" or "Slow recovery" says nothing of the sections under it."""
+    """Find the heading that is the title. One such as "Slow recovery" must not give its role to the sections."""
     headings = [b for b in blocks if b.kind == "heading" and b.level < UNMARKED_LEVEL]
     if not headings:
         return None
@@ -196,7 +196,7 @@ def _enter(sections: list[tuple[int, Role]], level: int, role: Role) -> None:
 
 
 def clip_words(text: str, limit: int) -> str:
-    """A quote must not end in half a word, which `core.model.clip` allows."""
+    """Shorten the text at a word boundary. `core.model.clip` may cut a word in half, which a quote must not."""
     return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0][: limit - 1].rstrip(",;:") + "…"
 
 

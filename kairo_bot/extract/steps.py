@@ -11,7 +11,7 @@ from kairo_bot.extract.lexicon import Cue, word_set
 from kairo_bot.extract.roles import Role
 from kairo_bot.extract.sentences import Sentence
 
-_TERSE = 3  # words: "Bad deploy reverted" is passive without saying so
+_TERSE = 3  # words; a subject this short may be passive with no "was", as in "Bad deploy reverted"
 _PASSIVE = word_set("is are was were be been being got")
 _ARTICLES = word_set("a an the")
 _RELATIVE = word_set("that which who")
@@ -56,7 +56,7 @@ def is_plan(sentence: Sentence) -> bool:
 
 
 def is_warning(words: list[str]) -> bool:
-    """As "Do not restart the nodes" is: it names a step that nobody took."""
+    """Whether the words warn against a step instead of reporting one, as in "Do not restart the nodes"."""
     opening = words[1:] if words[:1] == ["please"] else words
     return opening[:2] == ["do", "not"] or opening[:1] in (["never"], ["avoid"])
 
@@ -67,7 +67,7 @@ def is_order(sentence: Sentence) -> bool:
 
 
 def _is_event(sentence: Sentence) -> bool:
-    """As in "The job deleted the image", where no responder is the verb's subject."""
+    """Whether the verb's subject is something other than a responder, as in "The job deleted the image"."""
     words, verb = sentence.words, sentence.cues.get(Cue.REMEDY, 0)
     if not verb or words[verb].endswith("ing") or sentence.has(Cue.DEED, Cue.RECOVERED):
         return False
@@ -83,19 +83,19 @@ def _is_event(sentence: Sentence) -> bool:
 
 
 def _explains(sentence: Sentence) -> bool:
-    """A "Resolution" often begins with the cause: "We found that the limit had been lowered"."""
+    """Whether the sentence explains the trouble, as a "Resolution" often does first: "We found a lowered limit"."""
     if sentence.has(Cue.FIXED, Cue.RECOVERED, Cue.DEED):
         return False
     if sentence.has(Cue.CAUSE, Cue.FOUND):
         return True
-    # News comes before its verb ("errors after the pod restarted"), unless the verb is passive.
+    # Trouble named before an active verb makes the sentence a report: "errors began after the pod restarted".
     verb = sentence.cues.get(Cue.REMEDY, sentence.cues.get(Cue.BARE_REMEDY, 0))
     is_passive = not _PASSIVE.isdisjoint(sentence.words[max(0, verb - 2) : verb])
     return verb > _TERSE and not is_passive and any(sentence.cues.get(cue, verb) < verb for cue in _NEWS)
 
 
 def _turns_bad(sentence: Sentence) -> bool:
-    """As "We added pods, but they filled up too" does."""
+    """Whether the sentence goes on to report more trouble, as in "We added pods, but they filled up too"."""
     turn = _TURN.search(sentence.text)
     if not turn or sentence.has(Cue.RECOVERED):
         return False

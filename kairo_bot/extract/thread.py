@@ -15,7 +15,7 @@ from kairo_bot.extract.sentences import clip_words, split_sentences
 
 _LONGEST_QUOTE = 300
 _ENOUGH_FOR_A_CAUSE = 2.0
-_RECENT = 8  # deeds: nobody reports on one from further back without naming it anew
+_RECENT = 8  # an outcome is matched only against this many of the latest deeds
 
 _LINK = re.compile(r"<(?:[^<>|]*+\|([^<>]*+)|[@#!][^<>]*+|([^<>]*+))>")
 _NOISE = re.compile(r"(?m)```(?:[^`]|`(?!``))*+```|(?<!\w):[a-z_+-][\w+-]{0,40}:|`|(?<!\w)\*|\*(?!\w)|^>.*")
@@ -65,7 +65,7 @@ class _Deed:
     is_marked: bool = False
 
     def judge(self, outcome: Outcome, result: str) -> None:
-        # "Still failing" may be said too early, but what plainly failed did not bring the recovery.
+        # A later report replaces "still failing", which may have been said too early, but not a plain failure.
         is_open = self.outcome in ("unknown", "partial") or "still" in (self.result or "").lower()
         is_relapse = outcome == "harmful" or (self.outcome, outcome) == ("worked", "failed")
         if not self.is_marked and (is_open or is_relapse):
@@ -86,7 +86,7 @@ def read_thread(messages: Sequence[Said]) -> ThreadFacts:
                 spoken_of += _follow(sentence, message.user, deeds)
         if message.mark:
             _apply_mark(message, message.mark, spoken_of, deeds)
-    # Of two equally firm explanations, the later one knew more.
+    # Of two explanations with the same score, prefer the later one, whose author knew more.
     score, cause = max(reversed(causes), key=lambda pair: pair[0], default=(0, ""))
     cause = _quote(cause, CAUSE_BUDGET) if score >= _ENOUGH_FOR_A_CAUSE else ""
     deeds = [deed for deed in deeds if any(map(str.isalnum, deed.text))][-MAX_ITEMS:]
@@ -171,7 +171,7 @@ def _follow(sentence: str, user: str, deeds: list[_Deed]) -> list[_Deed]:
 
 
 def _named(subject: str, user: str, deeds: list[_Deed], is_judged: bool) -> _Deed | None:
-    """The deed that the words name: an earlier one, as "the rollback" does, or else a new one."""
+    """Return the deed that the words name: an earlier one, as in "the rollback", or else a newly added one."""
     told = _as_deed(subject)
     words = words_of(told or subject)
     cues = find_cues(words)
@@ -195,14 +195,14 @@ def _verb(word: str) -> str:
 
 
 def _awaiting(cues: dict[Cue, int], outcome: Outcome, spoken_of: list[_Deed], deeds: list[_Deed]) -> _Deed | None:
-    """The deed that a bare outcome belongs to. Looking at something cannot fix it."""
+    """Find the deed for an outcome that names none. A check only looks, so a recovery is not credited to it."""
     if spoken_of and outcome == "failed":
         return spoken_of[-1]
     return next((d for d in reversed(deeds[-_RECENT:]) if d.is_check == (Cue.CLEARED in cues)), None)
 
 
 def _apply_mark(message: Said, mark: Outcome, spoken_of: list[_Deed], deeds: list[_Deed]) -> None:
-    """A marked message is a deed, whatever its wording, unless it only tells how the last one went."""
+    """Apply an emoji's outcome. A marked message counts as a deed, unless it only says how the last one went."""
     if not spoken_of:
         text = _quote(" ".join(_plain(message.text).split()))
         if not deeds or stated_outcome(find_cues(words_of(text))) == "unknown":

@@ -55,7 +55,7 @@ def find_start(sentences: list[Sentence], heading: str, file_name: str) -> datet
 
 
 def _votes(sentences: list[Sentence], heading: str, file_name: str) -> Iterator[tuple[Day, int, str]]:
-    """Each witness's date, its weight, and the text that may hold the time."""
+    """Yield each vote for the start: a date, its weight, and the text that may hold the time of day."""
     opening = [s for s in sentences if s.role in _OPENING and s.kind != "heading" and not s.stamp][:12]
     witnesses = [
         (12, [s.text for s in sentences if s.role is Role.START]),
@@ -95,7 +95,7 @@ def _first_trouble(sentences: list[Sentence]) -> list[str]:
 
 
 def find_duration(sentences: list[Sentence]) -> float | None:
-    """Minutes, where the document states them."""
+    """Return the incident's length in minutes, if the document states it or labels its start and end."""
     for sentence in sentences:
         if sentence.role is Role.DURATION:
             if clock := _HOURS_AND_MINUTES.fullmatch(sentence.text):
@@ -115,7 +115,7 @@ def find_duration(sentences: list[Sentence]) -> float | None:
 
 
 def _moment(text: str) -> datetime | None:
-    """In no particular zone, which is enough to measure between two of them."""
+    """Read a date and time without a zone, which is enough to measure the time between two of them."""
     day, clock = next(find_days(text), None), find_clock(text)
     readings = day.readings(None, "") if day else []
     return datetime.combine(readings[0], clock) if len(readings) == 1 and clock else None

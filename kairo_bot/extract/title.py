@@ -37,7 +37,7 @@ def find_title(blocks: list[Block], sentences: list[Sentence], file_name: str) -
 
 
 def _unmarked_titles(blocks: list[Block], sentences: list[Sentence], file_name: str) -> list[str]:
-    """Lines near the top that are no sentences. A PDF may put its side bar or letterhead first."""
+    """Rank the fragments near the top as titles. The first may be only a PDF's side bar or letterhead."""
     named = stems(words_of(without_dates(file_name).replace("_", " ")))
     lines = {
         s.block: s
@@ -49,7 +49,7 @@ def _unmarked_titles(blocks: list[Block], sentences: list[Sentence], file_name: 
         return 2 * overlap(named, line.stems) + line.has(Cue.TROUBLE, Cue.FAULT) - line.number / 8
 
     def whole(line: Sentence) -> str:
-        """Large type wraps early. The file's name shows which lines belong together."""
+        """Rejoin a title that wrapped. A neighbouring line belongs to it if it adds words of the file's name."""
         near = [lines.get(line.block - 1), line, lines.get(line.block + 1)]
         parts = [s for s in near if s and (s is line or (s.stems & named - line.stems and says_something(s.text)))]
         return " ".join(blocks[s.block].text for s in parts)
@@ -67,7 +67,7 @@ def says_something(text: str) -> bool:
 
 
 def _without_boilerplate(heading: str) -> str:
-    """`Postmortem: 2024-03-01 - Disk full` is about a full disk. An incident's number stays."""
+    """Shorten `Postmortem: 2024-03-01 - Disk full` to `Disk full`. An incident's number is kept."""
     while separator := _SEPARATOR.search(heading):
         lead, rest = heading[: separator.start()], heading[separator.end() :]
         if says_something(lead) or any(map(str.isdigit, without_dates(lead))) or not says_something(rest):

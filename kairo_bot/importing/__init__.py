@@ -54,7 +54,7 @@ def find_files(paths: Iterable[Path]) -> Iterator[Path]:
 
 
 def read_file(path: Path, column_map: Mapping[str, str] = {}) -> list[Episode]:
-    """All the file's episodes, or InvalidInput. `column_map` is {column: field}."""
+    """Return all the file's episodes, or raise InvalidInput. `column_map` is {column: field}."""
     check_map(column_map)
     path = Path(os.path.abspath(path))  # noqa: PTH100 (resolve() would lose a link's name)
     suffix = path.suffix.lower()

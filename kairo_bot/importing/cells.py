@@ -43,7 +43,7 @@ _ZONES = {
 
 
 def text_of(value: object) -> str:
-    """An API's export has objects where a table has their names."""
+    """Return a cell's text. Where an API's export has an object instead of a name, use the object's name."""
     if isinstance(value, dict):
         if isinstance(value.get("content"), list):  # Jira's rich text
             return ("" if value.get("type") == "paragraph" else "\n").join(
@@ -63,13 +63,13 @@ def is_empty(text: str) -> bool:
 
 
 def items_of(text: str) -> list[str]:
-    """One item a line; on a single line, semicolons part them."""
+    """Split a cell into items: one for each line or, if it is a single line, at semicolons and bars."""
     parts = text.split("\n") if "\n" in text else _SEPARATOR.split(text)
     return [item for part in parts if not is_empty(item := _BULLET.sub("", part).strip())]
 
 
 def minutes_of(text: str, unit: float) -> float:
-    """`unit` is the minutes that a bare number stands for."""
+    """Read a duration in minutes. A bare number is multiplied by `unit`."""
     text = unicodedata.normalize("NFKC", text)
     if _NUMBER.fullmatch(text):
         return round(float(text) * unit, 2)
@@ -85,7 +85,7 @@ def minutes_of(text: str, unit: float) -> float:
 
 
 def is_day_first(texts: Iterable[str]) -> bool | None:
-    """The order of day and month that a table's dates prove, if they prove exactly one."""
+    """Whether a table's dates put the day first. Returns None if they show neither order, or both."""
     pairs = [(int(match[1]), int(match[3])) for text in texts if (match := _DAY_AND_MONTH.match(text))]
     day_first, month_first = any(first > 12 for first, _ in pairs), any(second > 12 for _, second in pairs)
     return None if day_first == month_first else day_first
@@ -109,7 +109,7 @@ def moment_of(text: str, day_first: bool | None) -> datetime:
 
 
 def _counted(number: float) -> datetime:
-    """A spreadsheet's days, or Unix seconds or milliseconds: for any likely date, they are far apart."""
+    """Read a number as spreadsheet days, Unix seconds or milliseconds. For likely dates, these never overlap."""
     if 30_000 < number < 80_000:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
     for per_second in (1, 1000):

@@ -9,9 +9,9 @@ from kairo_bot.core.episode import Episode
 from kairo_bot.core.errors import InvalidInput
 
 IGNORE = "ignore"
-_ALIKE = 0.83  # one wrong letter in six; "resolved_in" is no slip for "resolved_by"
+_ALIKE = 0.83  # allows one wrong letter in six, but does not take "resolved_in" for a typo of "resolved_by"
 
-# Besides a field's own name, best first.
+# The column names that each field accepts besides its own, best first.
 _USUAL_NAMES = {
     "incident_id": "reference, issue key, key, number, id, incident number, alert id, ticket, ticket id",
     "title": "incident title, incident name, name, subject, short description, summary, message, alert name, "
@@ -51,7 +51,7 @@ _CUSTOM_FIELD = re.compile(r"(?i)custom field \((.*)\)")
 
 @lru_cache(maxsize=1024)
 def _key(name: str) -> str:
-    """The same for `CreatedAt`, `created_at`, `Created at (UTC)` and `Custom field (Created at)`."""
+    """Normalise a name, so that `CreatedAt`, `Created at (UTC)` and `Custom field (Created at)` are equal."""
     custom = _CUSTOM_FIELD.fullmatch(name.strip())
     return re.sub(r"[\W_]+", "", (custom[1] if custom else name).casefold()).removesuffix("utc")
 
@@ -65,7 +65,7 @@ def is_known(name: str, column_map: Mapping[str, str]) -> bool:
 
 
 class ColumnMap(dict[str, str]):
-    """Notes which columns were found, so that a mistyped one can be reported."""
+    """A column map that notes which of its columns were found, so that a mistyped one can be reported."""
 
     def __init__(self, fields: Mapping[str, str]) -> None:
         super().__init__(fields)
@@ -106,7 +106,7 @@ def no_title(column_map: Mapping[str, str]) -> InvalidInput:
 
 
 def misspelt_field(name: str) -> str | None:
-    """The episode's field that this name misses by a slip of the fingers."""
+    """Return the episode field of which this name is probably a typo."""
     typed = _key(name)
     for field in Episode.model_fields:
         meant = _key(field)

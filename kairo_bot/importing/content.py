@@ -1,4 +1,4 @@
-"""A file's bytes as text, JSON or YAML, within the limits that keep a bad file cheap to refuse."""
+"""Read a file's bytes as text, JSON or YAML, with limits so that a bad file is refused before it costs much."""
 
 import io
 import json
@@ -20,7 +20,7 @@ MAX_ALIASED = 10 * MEGABYTE  # characters that YAML aliases may add by repeating
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, Windows-1252, or what a byte-order mark says; every line ends in a line feed."""
+    """Decode as a byte-order mark says, or else as UTF-8 or Windows-1252. Line endings become line feeds."""
     from bs4.dammit import UnicodeDammit
 
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
@@ -31,7 +31,7 @@ def decode(data: bytes) -> str:
 
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
-    """A parser of a binary format can fail on a damaged file with any exception at all."""
+    """Turn any exception into InvalidInput, because a binary format's parser may raise anything on a bad file."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -67,7 +67,7 @@ def load_json(text: str) -> list[Any]:
 
 
 class _Loader(yaml.CSafeLoader):
-    """Keeps what was typed: YAML would make `no` false, `0123` 83 and `1:30` 90."""
+    """A loader that keeps scalars as typed. Plain YAML would read `no` as false, `0123` as 83 and `1:30` as 90."""
 
     def as_typed(self, node: yaml.ScalarNode) -> object:
         for number in (int, float):
@@ -100,7 +100,7 @@ def _refuse_bombs(text: str) -> None:
     size = 0
     for event in yaml.parse(text, _Loader):
         if isinstance(event, yaml.AliasEvent):
-            size += anchors.get(event.anchor, MAX_ALIASED + 2 * len(text))  # absent: it contains itself
+            size += anchors.get(event.anchor, MAX_ALIASED + 2 * len(text))  # no anchor yet: over the limit
         elif isinstance(event, yaml.ScalarEvent):
             anchors[event.anchor] = len(event.value) + 1
             size += len(event.value) + 1

@@ -1,4 +1,4 @@
-"""One postmortem file as one episode, under an id that stays when its folder moves."""
+"""Read one postmortem file as one episode, with an id that stays the same when its folder moves."""
 
 import os
 import re
@@ -24,11 +24,11 @@ _CODE = re.compile(
     r"(?i)\.(?:py|rb|go|rs|java|kt|c|h|cpp|cs|php|pl|lua|[jt]sx?|[mc]js|sh|bash|zsh|ps1|bat|sql|tf|tfvars|hcl"
     r"|toml|ini|cfg|conf|env|lock|properties|gradle|mk)"
 )
-_DIGEST_AFTER_OWN_ID = 6  # it only has to tell apart incidents that claim the same id
+_HASH_AFTER_OWN_ID = 6  # characters; enough to tell apart incidents that claim the same id
 
 
 def read_document(text: str, path: Path, column_map: Mapping[str, str]) -> list[Episode]:
-    """Its episode, or none if it is private and the map leaves those out."""
+    """Return the document's episode, or an empty list if it is private and the map says to skip private ones."""
     if len(text) > MAX_TEXT:
         raise InvalidInput(f"its text is longer than the limit of {MAX_TEXT:,} characters")
     matter = _front_matter(text)
@@ -45,25 +45,25 @@ def read_document(text: str, path: Path, column_map: Mapping[str, str]) -> list[
         if not is_empty(matter[label]):
             episode = episode.revised(private_to=matter[label])
     own_id = episode.incident_id
-    # Many folders are called "incidents", so a name with no date in it is not enough.
+    # Many folders are called "incidents", so the id also uses the incident's day if the names hold no date.
     day = str(episode.started_at.date()) if episode.started_at and not any(find_days(place_of(path))) else ""
     incident_id = (derived_id if own_id == "PM" else numbered_id)(own_id, place_of(path), day)
     return [episode.model_copy(update={"incident_id": incident_id, "source": source_of(path)})]
 
 
 def _front_matter(text: str) -> dict[str, str]:
-    """Read by its look, so that a slip elsewhere in the YAML or TOML cannot make a private page public."""
+    """Read front matter by pattern, so that a YAML or TOML syntax error cannot make a private page public."""
     matter = _FRONT_MATTER.match(without_comments(text))
     entries = _ENTRY.findall(matter[2]) if matter else []
     return {name: value.strip(" \t\n").partition(" #")[0].strip(" \"'[]-") for name, value in entries}
 
 
 def numbered_id(own_id: str, *parts: str) -> str:
-    return derived_id(own_id, *parts)[: len(own_id) + 1 + _DIGEST_AFTER_OWN_ID]
+    return derived_id(own_id, *parts)[: len(own_id) + 1 + _HASH_AFTER_OWN_ID]
 
 
 def place_of(path: Path) -> str:
-    """The file's name after its folder's. A repository's top folder is called whatever its clone is."""
+    """Return "folder/file". A repository's top folder is left out, because each clone may name it differently."""
     folder = "" if os.path.lexists(path.parent / ".git") else path.parent.name
     return unicodedata.normalize("NFC", f"{folder}/{path.name}")
 

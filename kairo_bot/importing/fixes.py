@@ -6,7 +6,7 @@ from kairo_bot.extract.lexicon import Cue, word_set
 from kairo_bot.extract.sentences import is_placeholder
 from kairo_bot.extract.steps import is_warning
 
-# A tracker's resolution says how a ticket was closed, in these words alone.
+# A cell made only of these words says how a ticket was closed, not what fixed the incident.
 _CLOSED_AS = word_set("""
     done fixed fix resolved unresolved solved closed duplicate declined rejected complete completed incomplete
     cancelled canceled known error will not do can reproduce reproducible a an bug issue problem yes no works
@@ -17,7 +17,7 @@ _DEEDS = (Cue.REMEDY, Cue.BARE_REMEDY, Cue.CHECK)
 
 
 def fixes_of(items: list[str]) -> list[tuple[str, Outcome]]:
-    """Each step worked, unless the cell says otherwise."""
+    """Return the cell's steps with their outcomes. A step counts as having worked unless the cell says otherwise."""
     fixes: list[tuple[str, Outcome]] = []
     for item in items:
         words = words_of(item)

@@ -60,7 +60,7 @@ def _render(element: "HtmlElement") -> str:
     if tag in _HEADINGS:
         return f"\n\n{'#' * int(str(tag)[1])} {_one_line(inner)}\n\n"
     if tag in ("td", "th"):
-        # A cell with headings in it is a page's layout.
+        # A cell that holds headings is there for page layout, so it is not rendered as a table cell.
         return inner if "\n#" in inner else f"| {_one_line(inner)} "
     if tag == "tr":
         return f"{inner.strip()}\n"
@@ -74,7 +74,7 @@ def _render(element: "HtmlElement") -> str:
 
 
 def _as_section(row: "HtmlElement") -> str | None:
-    """Confluence's template is a table, with a heading and its instructions beside each answer."""
+    """Render a row as a section if it is one: Confluence's template puts each heading beside its answer."""
     if len(row) != 2 or row[1].tag != "td":
         return None
     name = next((text.strip() for text in row[0].itertext() if text.strip()), "")

@@ -10,7 +10,7 @@ _OPEN = {"public", "open", "internal", "everyone", "all", "company", "organizati
 
 
 def is_left_out(row: Mapping[str, object], columns: Mapping[str, list[str]]) -> bool:
-    """A file may say that an incident is private but not to which channel, and then the user must choose."""
+    """Whether to skip a private row. If it names no channel and --map makes no choice, raise InvalidInput."""
 
     def marks(field: str) -> list[str]:
         values = {name: text_of(row.get(name)).lower() for name in columns.get(field, ())}

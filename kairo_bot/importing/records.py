@@ -1,4 +1,4 @@
-"""JSON and YAML: Kairo's own records as they are, and a tracker's export like a table."""
+"""Read JSON and YAML. Kairo's own records are taken as they are, and a tracker's export is read like a table."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,7 @@ from kairo_bot.importing.columns import assign, is_known, misspelt_field
 from kairo_bot.importing.rows import Row, read_rows
 
 _LISTS = ("incidents", "episodes", "issues", "alerts", "data", "items", "results", "records")
-_OF_ANY_FILE = {"title", "symptoms", "source", "visibility", "service"}  # as package.json has a name and a description
+_OF_ANY_FILE = {"title", "symptoms", "source", "visibility", "service"}  # even package.json has some of these
 _TEXT_LISTS = ("symptoms", "follow_ups", "other_services", "actions")
 _DATES = ("started_at", "fixed_at")
 
@@ -66,7 +66,7 @@ def _unwrapped(value: Any) -> list[Any]:
 
 
 def _is_from_tracker(records: list[dict[str, Any]], column_map: Mapping[str, str]) -> bool:
-    """A field that is neither Kairo's nor a tracker's is then a typing mistake, and is reported."""
+    """Whether the records use a tracker's field names. If not, any unknown field is reported as a mistake."""
     names = {name for record in records for name in record}
     if "review" in names:
         return False
@@ -75,7 +75,7 @@ def _is_from_tracker(records: list[dict[str, Any]], column_map: Mapping[str, str
 
 
 def _refuse_if_no_export(records: dict[str, dict[str, Any]], column_map: Mapping[str, str]) -> None:
-    """A tracker's other fields are passed over, which must not hide a slip or let any JSON in."""
+    """A tracker's unknown fields are ignored, so check here for misspelt fields and for JSON that is no incident."""
     places = {name: place for place, record in reversed(records.items()) for name in record}
     unknown = [name for name in places if not is_known(name, column_map)]
     if len(records) == 1 and unknown and "title" not in places:
@@ -88,7 +88,7 @@ def _refuse_if_no_export(records: dict[str, dict[str, Any]], column_map: Mapping
 
 
 def _flat(record: dict[str, Any]) -> Row:
-    """Jira keeps its fields one level down; incident.io lists custom fields and timestamps."""
+    """Flatten a record. Jira nests its fields, and incident.io puts custom fields and timestamps in lists."""
     flat = record | (record["fields"] if isinstance(record.get("fields"), dict) else {})
     for listing, label in (
         ("custom_field_entries", "custom_field"),

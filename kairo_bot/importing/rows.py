@@ -70,7 +70,7 @@ def read_rows(rows: Mapping[str, Row], column_map: Mapping[str, str], source: st
 
 
 def _qualified(episodes: list[Episode], source: str) -> list[Episode]:
-    """Every table has a row 1, so a bare number is joined by what a later download will still say."""
+    """Add a suffix to ids that are bare numbers, which other tables use too. It is the same in a later export."""
     ids = {}
     for episode in episodes:
         if number := _BARE_NUMBER.fullmatch(episode.incident_id):
@@ -87,7 +87,7 @@ def _qualified(episodes: list[Episode], source: str) -> list[Episode]:
 
 
 def _identify(fields: dict[str, Any], source: str, twins: Counter[str]) -> str:
-    """From what, when and where, which stay as they are when somebody fills in the cause and the fix."""
+    """Derive an id from the title, start and service, which do not change when the cause and fix are filled in."""
     when = str(fields["started_at"].timestamp()) if fields["started_at"] else place_of(Path(source))
     parts = (fields["title"].casefold(), when, fields["service"].casefold())
     first = derived_id("ROW", *parts)
@@ -168,7 +168,7 @@ class _Cells:
         return self._parsed(field, partial(self._on_its_day, field))
 
     def _on_its_day(self, field: str, text: str) -> datetime:
-        """A time of day takes its date from another column. An end with none follows the start."""
+        """A bare time takes its date from another column. With none, an end is the next such time after the start."""
         if not _TIME_OF_DAY.fullmatch(text):
             return moment_of(text, self._day_first)
         if day := next(

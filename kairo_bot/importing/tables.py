@@ -20,11 +20,11 @@ _SEPARATORS = ",;\t|"
 _HEADER_REACH = 30  # rows of titles and export details that may stand above the header
 _SAMPLE = 100_000
 _TOTAL = re.compile(r"(?i)(?:grand |sub)?totals?:?|sum|average")
-_TABBED = 0.8  # of the lines under a header; the others continue a cell
+_TABBED = 0.8  # the share of lines under the header that must hold a tab; the others continue a cell
 
 
 def is_tab_separated(text: str, column_map: Mapping[str, str]) -> bool:
-    """Excel saves such a table as .txt. Its header comes first, or under a title."""
+    """Whether the text is a tab-separated table, which Excel saves as .txt. The header must be line one or two."""
     lines = [line for line in text[:_SAMPLE].split("\n") if line.strip()]
     for place, line in enumerate(lines[:2], 1):
         if _known(line.split("\t")[:MAX_COLUMNS], column_map) > 1:
@@ -94,7 +94,7 @@ def _under_header(table: Iterable[Sequence[object]], column_map: Mapping[str, st
 
 
 def _distinct(header: list[str]) -> list[str]:
-    """Jira repeats a column for each of its values. Trailing spaces keep them apart and mean the same."""
+    """Make repeated column names, which Jira writes, unique by adding spaces. Matching a name ignores them."""
     return [name + " " * header[:place].count(name) for place, name in enumerate(header)]
 
 

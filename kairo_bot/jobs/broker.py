@@ -1,4 +1,4 @@
-"""Hands jobs to workers and paces posts. Nothing here is a fact: losing it costs a second, never a job."""
+"""Hands jobs to workers and paces posts. Jobs live in the database, so losing this state only delays them."""
 
 import asyncio
 import time
@@ -7,7 +7,7 @@ from kairo_bot.store.jobs import Job
 
 
 class Broker:
-    """For one process. It is also what a replica falls back on while Redis is away."""
+    """The broker for a single process. A replica also falls back on it while Redis is unreachable."""
 
     def __init__(self) -> None:
         self._queue: asyncio.Queue[Job] = asyncio.Queue()

@@ -69,7 +69,7 @@ class RedisBroker(Broker):
         while True:
             async with self._trying(_BLOCK_SECONDS + 1):
                 if popped := await self._redis.brpop([_JOBS], _BLOCK_SECONDS):
-                    with suppress(ValueError, TypeError):  # Not ours.
+                    with suppress(ValueError, TypeError):  # Skip an entry that is not a Kairo job.
                         self.keep(Job(*map(str, json.loads(popped[1]))))
                 continue
             await asyncio.sleep(1)

@@ -1,4 +1,4 @@
-"""Quotations due jobs, runs them, and retries them."""
+"""Claims the jobs that are due, runs them, and retries those that fail."""
 
 import asyncio
 import uuid
@@ -39,11 +39,11 @@ class Runner:
         database.on_scheduled = self._wake
 
     async def run(self) -> None:
-        """Until cancelled; then `drain`."""
+        """Run jobs until cancelled. The caller should then call `drain`."""
         await asyncio.gather(self._dispatch(), self._sweep(), self._broker.run())
 
     async def drain(self, seconds: float) -> None:
-        """Let running jobs end. The rest stay in the database for the next server."""
+        """Give running jobs this long to end. Unfinished jobs stay in the database for the next server."""
         if self._tasks:
             _, late = await asyncio.wait(self._tasks, timeout=seconds)
             for task in late:
@@ -69,9 +69,9 @@ class Runner:
                 task.add_done_callback(self._tasks.discard)
 
     async def _sweep(self) -> None:
-        """Find what the broker lost, what another process scheduled, and what a dead replica held."""
+        """Renew leases, and queue due jobs: those the broker lost, another process added or a dead replica held."""
         while True:
-            with suppress(Unavailable):  # Readiness reports it.
+            with suppress(Unavailable):  # The readiness check reports a database outage.
                 if self._leased:
                     await self._database.write_unsynced(jobs.renew, list(self._leased), self._me)
                 for job in await self._database.read(jobs.ready, list(self._handlers), 1_000):
@@ -95,7 +95,7 @@ class Runner:
             self._slots.release()
 
     async def _outcome(self, job: Job, attempt: int) -> tuple[float | None, int]:
-        """When to run again, and the failures so far. An outage is retried for as long as it lasts."""
+        """Run the job; return the delay until its next run and its failure count. Outages are retried forever."""
         try:
             async with asyncio.timeout(_LONGEST_RUN):
                 return await self._handlers[job.kind](job.key), 0

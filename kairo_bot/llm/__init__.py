@@ -15,7 +15,7 @@ T = TypeVar("T", bound=BaseModel)
 
 
 class Tool(NamedTuple):
-    """Each takes one string and returns one, which small models manage best."""
+    """A tool that the model may call. It takes one string and returns one, which small models manage best."""
 
     name: str
     description: str
@@ -23,7 +23,7 @@ class Tool(NamedTuple):
 
 
 def refusal(settings: Settings, private_to: str | None = None) -> str | None:
-    """Why the LLM cannot be used, and the fix."""
+    """Say why the LLM cannot be used and how to fix that, or return None if it can be used."""
     if not settings.kairo_llm_base_url:
         return "The LLM is off: set KAIRO_LLM_BASE_URL and KAIRO_LLM_MODEL"
     if not (find_spec("pydantic_ai") and find_spec("openai")):
@@ -48,10 +48,10 @@ async def ask(
 ) -> tuple[T, int]:
     """The answer, and the tokens that it took. With `from_text`, the model may also answer in prose.
 
-    `Unavailable` is the endpoint's failure; `InvalidInput` is one that another prompt might not meet.
+    Raises `Unavailable` if the endpoint failed, and `InvalidInput` if another prompt might succeed.
     """
     require(settings)
-    await asyncio.to_thread(import_module, "kairo_bot.llm.agent")  # It takes two seconds.
+    await asyncio.to_thread(import_module, "kairo_bot.llm.agent")  # The import takes two seconds.
     from kairo_bot.llm import agent
 
     return await agent.run(settings, instructions, prompt, shape, tools, from_text)

@@ -16,9 +16,9 @@ from kairo_bot.core.redaction import redact
 from kairo_bot.llm import T, Tool
 from kairo_bot.settings import Settings
 
-pydantic_ai.BANNER_ENABLED = False  # It would print, and ask its makers for the latest version.
+pydantic_ai.BANNER_ENABLED = False  # The banner prints text and checks online for a newer version.
 
-_SPARE_REQUESTS = 3  # Beyond the steps: the answer, and two more tries at it.
+_SPARE_REQUESTS = 3  # Requests allowed besides the tool calls: one for the answer, and two retries.
 _LONGEST_REPLY = 4_000  # Tokens, with room for a model that reasons first.
 _HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
 
@@ -37,7 +37,7 @@ async def run(
         request_limit=settings.kairo_llm_steps * bool(tools) + _SPARE_REQUESTS,
         total_tokens_limit=settings.kairo_llm_tokens,
     )
-    # No message repeats the endpoint's words, which may quote the prompt or the key.
+    # These errors never include the endpoint's own message, which may quote the prompt or the key.
     try:
         async with client, asyncio.timeout(settings.kairo_llm_seconds):
             result = await agent.run(redact(prompt), usage_limits=limits)
@@ -59,10 +59,10 @@ async def run(
 def _build(
     settings: Settings, instructions: str, outputs: Sequence[Any], tools: Sequence[Tool]
 ) -> tuple[AsyncOpenAI, Agent[None, Any]]:
-    """Blocks, to load certificates and the client's lazy modules."""
+    """Build the client and the agent. This blocks while it loads certificates and the client's lazy modules."""
 
     async def set_headers(request: httpx2.Request) -> None:
-        """The client adds keys and headers from OPENAI_* variables, which are meant for another host."""
+        """Drop the keys and headers that the client takes from OPENAI_* variables; they are for another host."""
         for name in set(request.headers) - set(_HEADERS):
             del request.headers[name]
         if key := settings.kairo_llm_api_key:

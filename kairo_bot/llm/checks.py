@@ -27,9 +27,9 @@ _DASHES = dict.fromkeys(map(ord, "‐‑‒−"), "-")
 def checked(
     said: Conclusion, recalled: Collection[str], evidence: str, ruled_out: Sequence[str], fixes: Sequence[str]
 ) -> tuple[Conclusion, int]:
-    """Without what breaks a rule, and how many parts that was.
+    """Return the conclusion without the parts that break a rule, and the number of parts removed.
 
-    A sentence goes for naming a ruled-out action even to warn of it: code cannot tell "do not restart"
+    A sentence that names a ruled-out action is removed even if it is a warning: code cannot tell "do not restart"
     from "do not hesitate to restart", and memory's own warning is shown instead.
     """
 
@@ -41,7 +41,7 @@ def checked(
         )
 
     rows = [split_sentences(row) for row in _plain(said.summary)[:_LONGEST_SUMMARY].splitlines() if row.strip()]
-    # The gap shows, because the next sentence may lean on the one that went.
+    # A marker replaces each removed sentence, because the next sentence may refer to it.
     summary = "\n".join(" ".join(each if passes(each) else _GAP for each in row) for row in rows)
     steps = [" ".join(_plain(step).split()) for step in said.next_steps if step.strip()][:_MOST_STEPS]
     spelt = {each.lower(): each for each in recalled}
@@ -52,7 +52,7 @@ def checked(
 
 
 def names_action(text: str, action: str, fixes: Sequence[str] = ()) -> bool:
-    """Whether the text holds the action's verb and half of its other words, other than by naming a fix."""
+    """Whether the text has the action's verb and half of its other words, apart from words that name a fix."""
     words, wanted = _words(text), _words(action)
     if wanted <= words:
         return True
@@ -66,14 +66,14 @@ def names_action(text: str, action: str, fixes: Sequence[str] = ()) -> bool:
 
 
 def _deeds(action: str) -> list[str]:
-    """An import quotes whole sentences, such as "Sam scaled up the replicas, no effect"."""
+    """Return the action and the deeds in it, since imports quote sentences like "Sam scaled up, no effect"."""
     clauses = (each for each in _CLAUSE_END.split(action) if stated_outcome(find_cues(words_of(each))) == "unknown")
     deeds = (found[0] for found in map(_FROM_VERB.search, clauses) if found)
     return [action, *(deed for deed in deeds if len(_words(deed)) > 1)]
 
 
 def _words(text: str) -> frozenset[str]:
-    """Its key words, where "re-run" and "run again" are "rerun", and "roll it back" is "roll back it"."""
+    """Return the key words, reading "re-run" and "run again" as "rerun", and "roll it back" as "roll back it"."""
     words = key_words(_SPLIT_VERB.sub(r"\1 \3\2", re.sub(r"(?i)\bre-(?=\w)", "re", text)))
     if re.search(r"(?i)\bagain\b", text):
         return words.union(*(key_words(f"re{word}") for word in terms_of(text).words))
@@ -87,7 +87,7 @@ def _verb(action: str) -> frozenset[str]:
 
 
 def _cites_unknown(text: str, recalled: Collection[str], evidence: str) -> bool:
-    """An error code such as ORA-12839 looks like an id, and passes if the question or a tool gave it."""
+    """Whether the text cites an id that was not recalled. A code like ORA-12839 passes if the evidence has it."""
     known = {each.lower() for each in recalled}
     prefixes = {*_ID_PREFIXES, *(found[1] for each in known if (found := _ID.match(each)))}
     for found in _ID.finditer(_SPACED_ID.sub("INC-", text)):

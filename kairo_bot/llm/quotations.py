@@ -27,11 +27,11 @@ class Quotations(Reply):
     follow_ups: list[str] = Field([], description="Lessons, and work to prevent it.")
 
     def quoted_from(self, sources: Sequence[str]) -> "Quotations":
-        """Only the claims that one source holds word for word, with the judgements that rest on them."""
+        """Keep only the quotations found word for word in a source, and the outcomes and boundary that they support."""
         texts = [" ".join(source.split()) for source in sources]
 
         def quote(claim: str) -> str:
-            """The source's own span, which may differ in case, quotation marks and Markdown."""
+            """Find the claim in a source and return that text, which may differ in case, punctuation and markup."""
             if not 3 < len(claim) <= _LONGEST_QUOTE or not (words := re.findall(r"[^\W_]+", claim)):
                 return ""
             pattern = re.compile(r"(?<![^\W_])" + r"[\W_]{1,8}".join(words) + r"(?![^\W_])[.!]?", re.IGNORECASE)
@@ -52,7 +52,7 @@ class Quotations(Reply):
         return Quotations(root_cause=cause, boundary=boundary, actions=actions, follow_ups=follow_ups)
 
     def applied_to(self, episode: Episode) -> Episode:
-        """The cause replaces the one that rules found. A known outcome or boundary may be a person's, and stays."""
+        """Merge into the episode. The cause is replaced; a known outcome or boundary stays, as it may be a person's."""
         actions, at = list(episode.actions), 0
         for deed in self.actions:
             judged = {"outcome": deed.outcome, "result": deed.outcome_quote}
@@ -74,7 +74,7 @@ class Quotations(Reply):
 
 
 def key_of(incident_id: str) -> str:
-    """Where a postmortem's claims are kept, so that importing it again gives the same episode."""
+    """The key under which a postmortem's quotations are stored, so that a second import gives the same episode."""
     return f"claims:{incident_id}"
 
 
