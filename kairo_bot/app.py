@@ -22,10 +22,10 @@ async def open_kairo(settings: Settings, with_bank: bool = True) -> AsyncIterato
         await asyncio.to_thread(migrate, database)
         memory = Memory(settings, database)
         stack.callback(memory.close)
-        around = LiveSources(settings.config, memory)
-        kairo = Kairo(settings, database, memory, around)
+        live = LiveSources(settings.config, lambda: memory.analyser)
+        kairo = Kairo(settings, database, memory, live)
         kairo.watched["model"] = lambda: memory.problem
-        kairo.watched["sources"] = lambda: ", ".join(around.problems) or None
+        kairo.watched["sources"] = lambda: ", ".join(live.problems) or None
         if with_bank and settings.hindsight_base_url:
             from kairo_bot.bank.client import Bank
 

@@ -18,8 +18,8 @@ from kairo_bot.core.errors import InvalidInput, Unavailable
 from kairo_bot.jobs.broker import Broker
 from kairo_bot.jobs.runner import Handler, Runner
 from kairo_bot.service import upkeep
-from kairo_bot.service.alerts import escalation, intake, overview, recurrence
-from kairo_bot.service.briefs import probing
+from kairo_bot.service.alerts import escalation, intake, overview, recurrence, updates
+from kairo_bot.service.briefs import probing, triage
 from kairo_bot.service.episodes import bank_sync, capture
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.service.llm import investigating
@@ -40,7 +40,7 @@ async def serving(kairo: Kairo) -> AsyncIterator[int]:
     kairo.not_ready = "Starting"
     async with AsyncExitStack() as stack:
         _claim_data_folder(settings, stack)
-        indexing = asyncio.ensure_future(kairo.memory.warm_up())
+        indexing = asyncio.ensure_future(kairo.memory.catch_up())
         broker, slack = _open_broker(kairo, stack), await _open_slack(kairo, stack)
 
         runner = Runner(kairo.db, broker, _handlers(kairo) | (bolt.handlers(kairo, slack, broker) if slack else {}))
@@ -78,6 +78,7 @@ async def serving(kairo: Kairo) -> AsyncIterator[int]:
 
 def _handlers(kairo: Kairo) -> dict[str, Handler]:
     handlers: dict[str, Handler] = {
+        updates.TRIAGE: partial(triage.run, kairo),
         intake.DRAFT: partial(capture.draft_resolved, kairo),
         recurrence.ESCALATE: partial(escalation.call_webhook, kairo),
         probing.PROBE: partial(probing.probe_alert, kairo),

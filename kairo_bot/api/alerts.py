@@ -15,12 +15,10 @@ from kairo_bot.core.notification import Ignored, Notification, Status
 from kairo_bot.core.page import as_text
 from kairo_bot.core.recurrence import Recurrence
 from kairo_bot.senders import plain_notification, read_webhook
-from kairo_bot.service.alerts import conversation, intake
+from kairo_bot.service.alerts import conversation, intake, reading
 from kairo_bot.service.briefs import triage
 from kairo_bot.service.briefs.recall import recall
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import alerts, posts
-from kairo_bot.store.database import Tx
 
 log = structlog.get_logger()
 
@@ -105,19 +103,14 @@ async def webhook(call: Call, query: Where) -> Listed | Ignored:
 
 async def list_alerts(call: Call, query: Paging) -> Alerts:
     """Alerts, newest first. Those of private channels are left out."""
-
-    def read(tx: Tx) -> Alerts:
-        found = alerts.newest(tx, API_CALLER, query.channel, query.offset, query.limit)
-        errors = posts.errors(tx, [alert.id for alert in found])
-        return Alerts(alerts=[_listed(alert, errors.get(alert.id)) for alert in found])
-
-    return await call.kairo.db.read(read)
+    found = await reading.newest(call.kairo, API_CALLER, query.channel, query.offset, query.limit)
+    return Alerts(alerts=[_listed(alert, error) for alert, error in found])
 
 
 async def chat(call: Call, body: Question) -> Answer:
     """Answer a follow-up question about a triage, from memory."""
     notice = await conversation.chat(call.kairo, body.triage_id, body.question, API_CALLER)
-    found = await triage.look_up(call.kairo, body.triage_id, API_CALLER)
+    found = await triage.finished(call.kairo, body.triage_id, API_CALLER)
     return Answer(answer=as_text(notice.sections), brief=found.brief)
 
 
@@ -142,7 +135,7 @@ async def _briefed(kairo: Kairo, alert: Alert) -> Alert:
     if alert.private_to:  # The caller gets what shared memory says; the channel gets the rest.
         shown = alert.model_copy(update={"subject": alert.latest, "recurrence": Recurrence()})
         return shown.model_copy(update={"brief": await recall(kairo, shown.query())})
-    return (await triage.triage(kairo, alert.id)).alert
+    return (await triage.finished(kairo, alert.id, API_CALLER)).alert
 
 
 def _listed(alert: Alert, error: str | None) -> Listed:

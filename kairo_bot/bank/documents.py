@@ -45,4 +45,4 @@ def is_ours(metadata: Mapping[str, Any] | None) -> bool:
 def from_metadata(metadata: Mapping[str, Any]) -> Episode | Lesson:
     """Raises ValueError when the record is damaged."""
     key = next(key for key in _RECORDS if key in metadata)
-    return _RECORDS[key].model_validate_json(metadata[key])
+    return _RECORDS[key].model_validate_json(metadata[key], extra="ignore")

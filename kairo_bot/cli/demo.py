@@ -89,7 +89,7 @@ async def _fire_samples(kairo: "Kairo", firing_now: str) -> None:
     async def fire(text: str, ago: timedelta, status: str = "firing") -> None:
         kairo.now = lambda: clock() - ago
         if alert := await intake.notify(kairo, plain_notification(text, sender="demo", status=status), Place()):
-            await triage.triage(kairo, alert.id)
+            await triage.run(kairo, alert.id)
 
     clock = kairo.now
     for days in (23, 16, 9, 2):

@@ -11,7 +11,6 @@ from kairo_bot.core.form import Form
 from kairo_bot.core.model import Model, Name
 from kairo_bot.prose import episodes
 from kairo_bot.service.episodes import browsing, capture, editing, forgetting
-from kairo_bot.store.episodes import newest
 
 _PAGE = 50
 _MOST_RELATED = 20
@@ -45,7 +44,7 @@ async def listing(visit: Visit) -> web.Response:
         found = await browsing.search(kairo, asked.q, visit.actor, _PAGE)
         total = len(found)
     else:
-        found, total = await kairo.db.read(newest, visit.actor, None, (asked.page - 1) * _PAGE, _PAGE)
+        found, total = await browsing.newest(kairo, visit.actor, (asked.page - 1) * _PAGE, _PAGE)
     return await visit.draw(
         "episodes",
         page=episodes.listing(found, kairo.now()),
@@ -131,7 +130,7 @@ async def _editor(visit: Visit, incident_id: str, queue: browsing.Queue | None) 
         form=dict(Form.of(episode)) | _facts(episode) | visit.typed,
         summary=episodes.summary(episode, visit.kairo.now()),
         page=episodes.describe(episode)[1:],
-        suggested=await visit.kairo.db.read(capture.suggested_fix, episode),
+        suggested=await capture.suggested_fix(visit.kairo, episode),
         queue=queue,
     )
 

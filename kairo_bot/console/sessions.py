@@ -9,8 +9,8 @@ from pydantic import SecretStr
 
 from kairo_bot.core.actor import Actor
 from kairo_bot.core.errors import Forbidden
+from kairo_bot.service import values
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import state
 
 COOKIE = "kairo_session"
 LIFETIME = timedelta(hours=12)
@@ -27,7 +27,7 @@ def begin(kairo: Kairo, name: str) -> str:
 
 async def end(kairo: Kairo, cookie: str) -> None:
     """A copy of the cookie stops working too."""
-    await kairo.db.write(state.put, _ended(_signer(kairo).loads(cookie)[-1]), "", kairo.now() + LIFETIME)
+    await values.put(kairo, _ended(_signer(kairo).loads(cookie)[-1]), "", kairo.now() + LIFETIME)
 
 
 async def actor_of(kairo: Kairo, cookie: str) -> Actor | None:
@@ -37,7 +37,7 @@ async def actor_of(kairo: Kairo, cookie: str) -> Actor | None:
         name, until, session_id = signer.loads(cookie.encode(errors="replace"))
     except BadData:
         return None
-    if until <= kairo.now().timestamp() or await kairo.db.read(state.get, _ended(session_id)) is not None:
+    if until <= kairo.now().timestamp() or await values.get(kairo, _ended(session_id)) is not None:
         return None
     return Actor(f"console:{name.casefold()}", name)
 

@@ -26,14 +26,14 @@ async def ask(visit: Visit) -> str:
 
 
 async def show(visit: Visit) -> web.Response:
-    found, now = await triage.look_up(visit.kairo, visit.asked.id, visit.actor), visit.kairo.now()
+    found, now = await triage.finished(visit.kairo, visit.asked.id, visit.actor), visit.kairo.now()
     brief = found.brief
     return await visit.draw(
         "triage",
         found=found,
         page=triages.describe(found, now),
         why=briefs.explain(brief, now)[1:],
-        ids={found.alert.episode_id, *(each.incident_id for each in (*brief.citations, *brief.matches))},
+        ids={found.alert.episode_id, *brief.incident_ids},
         own=[given for given in found.feedback if given.user_id == visit.actor.id],
         can_investigate=investigating.available(visit.kairo),
     )
@@ -49,7 +49,7 @@ async def reject(visit: Visit) -> None:
 
 async def failed(visit: Visit) -> None:
     fix = visit.typed.get("fix", "")
-    if fix not in _suggested((await triage.look_up(visit.kairo, visit.asked.id, visit.actor)).alert.brief):
+    if fix not in _suggested((await triage.finished(visit.kairo, visit.asked.id, visit.actor)).alert.brief):
         raise InvalidInput("The brief has changed; look again")
     await judging.tried(visit.kairo, visit.asked.id, visit.actor, fix, "failed")
 
@@ -63,7 +63,7 @@ async def note(visit: Visit) -> None:
 
 
 async def correction(visit: Visit) -> web.Response:
-    found = await triage.look_up(visit.kairo, visit.asked.id, visit.actor)
+    found = await triage.finished(visit.kairo, visit.asked.id, visit.actor)
     form = Form.of(judging.correction_draft(found))
     recorded = {row for box in BOXES for row in getattr(form, box).splitlines()}
     suggested = [text for text in _suggested(found.alert.brief) if text not in recorded]

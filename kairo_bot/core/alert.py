@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from kairo_bot.core.brief import Brief, Query
 from kairo_bot.core.episode import Episode, Outcome, derived_id
-from kairo_bot.core.feedback import Feedback
+from kairo_bot.core.feedback import Feedback, is_judged
 from kairo_bot.core.live import Finding
 from kairo_bot.core.model import MAX_TEXT, Model, Moment, Text, clip
 from kairo_bot.core.notification import Notification, Status
@@ -16,6 +16,7 @@ Mode = Literal["on", "matches", "shadow", "off"]
 
 FLAP_WINDOW = timedelta(minutes=10)
 FLAPPING_FROM = 2  # One quick re-fire may be a fix that did not hold; the second is a flap.
+MOST_IN_THREAD = 500
 _MOST_REMEMBERED = 8_000  # Characters of an alert that go into long-term memory.
 
 
@@ -38,6 +39,9 @@ class Alert(Model):
     flaps: int = 0
     """Re-fires, each within the flap window of a resolution."""
     brief: Brief | None = None
+    """None until the triage job has made one, and again once it is stale."""
+    times_stale: int = 0
+    """A brief that was being made when this went up is not committed."""
     series: str | None = None
     """Shared by the alerts of one failure; the id of the first."""
     counts_as: Literal["firing", "report"] | None = None
@@ -69,7 +73,8 @@ class Alert(Model):
         return self.recurrence.applied_to(self.brief).model_copy(update={"present": self.brief.present + self.probed})
 
     def query(self, *details: str) -> Query:
-        return query_of(self.subject, *details)
+        about = self.subject.model_dump(include={"service", "vendor", "region", "runbook_url"})
+        return Query(text=clip("\n".join((self.subject.text, *details)), MAX_TEXT), **about)
 
     def notified(self, new: Notification, now: datetime) -> Self:
         """The alert after one more notification."""
@@ -151,16 +156,11 @@ class Triage(Model):
     @property
     def judged(self) -> bool:
         """Once someone has judged a brief it stays as they saw it."""
-        return any(given.kind != "tried" for given in self.feedback)
+        return is_judged(self.feedback)
 
     @property
     def brief(self) -> Brief:
         return self.alert.advice or Brief()
-
-
-def query_of(subject: Notification, *details: str) -> Query:
-    about = subject.model_dump(include={"service", "vendor", "region", "runbook_url"})
-    return Query(text=clip("\n".join((subject.text, *details)), MAX_TEXT), **about)
 
 
 def alert_id_of(channel: str, ts: str) -> str:

@@ -111,3 +111,8 @@ class Brief(Model):
     def precedent(self) -> Match | None:
         """The match that the diagnosis comes from."""
         return None if self.verdict == "no_match" else self.matches[0]
+
+    @property
+    def incident_ids(self) -> tuple[str, ...]:
+        """Every episode that it names."""
+        return tuple(dict.fromkeys(each.incident_id for each in (*self.citations, *self.matches)))

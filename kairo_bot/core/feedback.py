@@ -1,5 +1,6 @@
 """What a person said about a brief."""
 
+from collections.abc import Iterable
 from typing import Literal, Self
 
 from kairo_bot.core.episode import Lesson, Outcome
@@ -30,3 +31,8 @@ class Feedback(Model):
         """The feedback that a lesson in the team's bank came from."""
         shared = {name: value for name, value in lesson if name in cls.model_fields}
         return cls(**shared, user_id=lesson.user, lesson=lesson)
+
+
+def is_judged(feedback: Iterable[Feedback]) -> bool:
+    """Whether someone has pressed Accept, Reject or Correct. Saying that a fix was tried is no judgement."""
+    return any(given.kind != "tried" for given in feedback)

@@ -55,8 +55,8 @@ class Model(BaseModel):
 
     @classmethod
     def load(cls, document: str | bytes) -> Self:
-        """Read JSON that Kairo itself stored, without paying for redaction again."""
-        return cls.model_validate_json(document, context=_ALREADY_REDACTED)
+        """Read JSON that Kairo stored, and so has redacted. A newer replica may have added fields to it."""
+        return cls.model_validate_json(document, extra="ignore", context=_ALREADY_REDACTED)
 
     def revised(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""

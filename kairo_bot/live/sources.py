@@ -1,6 +1,7 @@
 """The catalogue, vendors' status and runbooks. They are read in the background, so a brief never waits for them."""
 
 import asyncio
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -12,12 +13,11 @@ from kairo_bot.core.errors import InvalidInput, KairoError
 from kairo_bot.core.live import Finding
 from kairo_bot.live.catalogue import Catalogue
 from kairo_bot.prose.words import duration, one_line
-from kairo_bot.service.memory import Memory
 from kairo_bot.settings import Config
 
 if TYPE_CHECKING:
     from kairo_bot.live.runbooks import Runbook, Stamp
-    from kairo_bot.recall.analyser import AnalysedQuery
+    from kairo_bot.recall.analyser import AnalysedQuery, Analyser
     from kairo_bot.recall.index import Index
 
 log = structlog.get_logger()
@@ -26,8 +26,8 @@ REFRESH_SECONDS = 60
 
 
 class LiveSources:
-    def __init__(self, config: Config, memory: Memory) -> None:
-        self._config, self._memory = config, memory
+    def __init__(self, config: Config, analyser: Callable[[], "Analyser"]) -> None:
+        self._config, self._analyser = config, analyser
         self.catalogue = Catalogue(config.services)
         self.statuses: dict[str, Finding] = {}
         self.problems: dict[str, str] = {}
@@ -93,9 +93,9 @@ class LiveSources:
         from kairo_bot.recall.index import Index
 
         assert self._config.runbooks
-        folder, analyser = self._config.runbooks.path, self._memory.analyser
+        folder, analyser = self._config.runbooks.path, self._analyser()
         index, stamps, commits = (self._index or Index(analyser), runbooks.scan(folder), runbooks.commits(folder))
-        cards: dict[str, bytes | None] = dict.fromkeys(self._stamps.keys() - stamps.keys())
+        entries: dict[str, bytes | None] = dict.fromkeys(self._stamps.keys() - stamps.keys())
         books, skipped = {}, []
         for path, stamp in stamps.items():
             key = derived_id("R", path)
@@ -105,12 +105,12 @@ class LiveSources:
                     book, episode = runbooks.read(folder, path)
                 except (InvalidInput, OSError) as error:
                     skipped.append(f"{path}: {getattr(error, 'strerror', error)}")
-                    cards[path] = None
+                    entries[path] = None
                     continue
-                cards[path] = analyser.pack(episode)
+                entries[path] = analyser.pack(episode)
             version, changed_at = commits.get(path, (book.version, book.changed_at))
             books[key] = book._replace(version=version, changed_at=changed_at)
-        index.update(cards.items())
+        index.update(entries.items())
         self._index, self._stamps, self._runbooks = index, stamps, books
         self._note_skipped("runbooks", skipped, any_read=bool(books))
 

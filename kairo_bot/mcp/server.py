@@ -19,7 +19,7 @@ from kairo_bot.core.model import Model, Moment, Name, clip
 from kairo_bot.core.page import as_text
 from kairo_bot.prose import briefs
 from kairo_bot.service.briefs.recall import recall
-from kairo_bot.service.episodes import browsing, proposing, storing
+from kairo_bot.service.episodes import browsing, proposing
 from kairo_bot.service.kairo import Kairo
 
 _AGENT = Actor("mcp", "An agent, through MCP")
@@ -78,7 +78,7 @@ class Tools:
 
     async def get_episode(self, incident_id: Name) -> Episode:
         """One past incident in full. Its `review` says whether a person has confirmed it."""
-        episode = await self._kairo.db.read(storing.find, incident_id, _AGENT)
+        episode = await browsing.get(self._kairo, incident_id, _AGENT)
         return episode.model_copy(update={"full_text": episode.full_text and clip(episode.full_text, _LONGEST_SOURCE)})
 
     async def propose_episode(

@@ -55,9 +55,6 @@ class Analyser:
         self.id = derived_id(f"V{ENTRY_FORMAT}", embedder.id if embedder else "", thesaurus.id)
         self._recent = lru_cache(maxsize=256)(self._alert)
 
-    def on_two_threads(self) -> "Analyser":
-        return Analyser(self._embedder and self._embedder.on_two_threads(), self._thesaurus)
-
     def pack(self, item: Episode | Lesson) -> bytes:
         """All that the index needs of the item. It stays valid for as long as `id` is the same."""
         return (self._episode(item) if isinstance(item, Episode) else self._lesson(item)).pack()

@@ -1,6 +1,5 @@
 """Sentence embeddings from an ONNX model, on the caller's thread."""
 
-import copy
 import os
 from pathlib import Path
 from typing import Any
@@ -27,14 +26,8 @@ class Embedder:
         loaded.padding = None
         self._tokenizer = loaded.compile()
         self._unknown = self._tokenizer.token_to_id("[UNK]") or self._tokenizer.token_to_id("<unk>")
-        self._weights, self._session = weights, _session(weights, threads=1)
+        self._session = _session(weights)
         self._inputs = [node.name for node in self._session.get_inputs()]
-
-    def on_two_threads(self) -> "Embedder":
-        """A second copy of the model. It answers sooner on an idle machine, and later on a busy one."""
-        twin = copy.copy(self)
-        twin._session = _session(self._weights, threads=2)
-        return twin
 
     def embed(self, text: str, tokens: int) -> NDArray[np.float32] | None:
         """A unit vector for the text's first tokens, or None when the model cannot read them."""
@@ -49,13 +42,12 @@ class Embedder:
         return vector / np.linalg.norm(vector)
 
 
-def _session(weights: Path, threads: int) -> Any:
+def _session(weights: Path) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Otherwise it reports its use to Microsoft.
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # Or it keeps a core busy between texts.
+    options.intra_op_num_threads, options.inter_op_num_threads = 1, 1
     return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
 
 

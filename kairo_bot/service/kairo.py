@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from kairo_bot.live.sources import LiveSources
 from kairo_bot.service.memory import Memory
 from kairo_bot.settings import Settings
+from kairo_bot.store import jobs
 from kairo_bot.store.database import Database
 
 if TYPE_CHECKING:
@@ -26,10 +27,13 @@ class Kairo:
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
     watched: dict[str, Callable[[], str | None]] = field(default_factory=dict)
     """The parts that Kairo can work without, each saying what is wrong with it now."""
-    briefing: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
-    """By alert, so that a webhook's answer and its Slack reply share one recall."""
+    triaging: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
+    """By alert, so that a caller who waits for a brief and the triage job share one recall."""
     backlog: int = 0
     broken: bool = False
     """A background loop has died, and only a restart will help."""
     not_ready: str | None = None
     """Set while the server starts and stops."""
+
+    async def schedule(self, kind: str, key: str = "") -> None:
+        await self.db.write(jobs.schedule, jobs.Job(kind, key))

@@ -8,6 +8,7 @@ from kairo_bot import metrics
 from kairo_bot.core.actor import KAIRO
 from kairo_bot.core.errors import Unavailable
 from kairo_bot.core.model import Model
+from kairo_bot.service.alerts import updates
 from kairo_bot.service.episodes import bank_sync
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import expiry, feedback, jobs, memory_log, posts, state
@@ -61,9 +62,15 @@ async def watch(kairo: Kairo) -> None:
         await asyncio.sleep(1)
         with suppress(Unavailable):
             if kairo.db.write_error:
-                await kairo.db.write(state.put, "probe", kairo.now().isoformat() * 1_000)
-            kairo.backlog = await kairo.db.read(posts.count_owed)
+                await try_writing(kairo)
+            kairo.backlog = await kairo.db.read(
+                lambda tx: posts.count_owed(tx) + jobs.count_waiting(tx, updates.TRIAGE)
+            )
             await kairo.memory.catch_up()
+
+
+async def try_writing(kairo: Kairo) -> None:
+    await kairo.db.write(state.put, "probe", kairo.now().isoformat() * 1_000)
 
 
 async def expire(kairo: Kairo, _key: str = "") -> float:

@@ -14,15 +14,14 @@ from kairo_bot.core.form import Form
 from kairo_bot.core.page import say
 from kairo_bot.prose import briefs, episodes
 from kairo_bot.senders import message_text, plain_notification
-from kairo_bot.service.alerts import intake
+from kairo_bot.service.alerts import intake, reading
 from kairo_bot.service.briefs import triage
-from kairo_bot.service.episodes import capture, editing, forgetting, storing
+from kairo_bot.service.episodes import browsing, capture, editing, forgetting
 from kairo_bot.service.feedback import judging
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.slack import blocks, events, forms, home, replies
 from kairo_bot.slack.forms import OpenedFrom
 from kairo_bot.slack.gateway import Gateway
-from kairo_bot.store import alerts, jobs, messages
 
 Body = dict[str, Any]
 
@@ -82,7 +81,7 @@ async def on_judge(kairo: Kairo, action: Body, origin: OpenedFrom, actor: Actor)
 
 async def on_failed(kairo: Kairo, origin: OpenedFrom, actor: Actor) -> None:
     alert_id, key = origin.subject.split()
-    brief = (await triage.look_up(kairo, alert_id, actor)).alert.brief
+    brief = (await triage.finished(kairo, alert_id, actor)).alert.brief
     fixes = {replies.action_key(fix.text): fix.text for fix in brief.resolution} if brief else {}
     if key not in fixes:
         raise InvalidInput("The brief has changed; look again")
@@ -96,27 +95,27 @@ async def on_undo(kairo: Kairo, origin: OpenedFrom, actor: Actor) -> None:
 
 
 async def on_why(kairo: Kairo, body: Body, origin: OpenedFrom, actor: Actor) -> None:
-    found = await triage.look_up(kairo, origin.subject, actor)
+    found = await triage.finished(kairo, origin.subject, actor)
     await respond_privately(
         body["response_url"], blocks.message(briefs.explain(found.brief, kairo.now())) | _thread_of(body)
     )
 
 
 async def on_correct(kairo: Kairo, slack: Gateway, body: Body, origin: OpenedFrom, actor: Actor) -> None:
-    found = await triage.look_up(kairo, origin.subject, actor)
+    found = await triage.finished(kairo, origin.subject, actor)
     view = forms.correction(origin, Form.of(judging.correction_draft(found)), found.alert.brief or found.brief)
     await slack.call("views.open", trigger_id=body["trigger_id"], view=view)
 
 
 async def on_note(kairo: Kairo, slack: Gateway, body: Body, origin: OpenedFrom, actor: Actor) -> None:
-    found = await triage.look_up(kairo, origin.subject, actor)
+    found = await triage.finished(kairo, origin.subject, actor)
     initial = next((given.note for given in found.feedback if given.user_id == actor.id and given.note), "")
     await slack.call("views.open", trigger_id=body["trigger_id"], view=forms.note(origin, initial))
 
 
 async def on_edit(kairo: Kairo, slack: Gateway, body: Body, origin: OpenedFrom, actor: Actor) -> None:
-    episode = await kairo.db.read(storing.find, origin.subject, actor)
-    suggested = await kairo.db.read(capture.suggested_fix, episode)
+    episode = await browsing.get(kairo, origin.subject, actor)
+    suggested = await capture.suggested_fix(kairo, episode)
     view = forms.episode(origin, Form.of(episode), suggested[0] if suggested else None)
     await slack.call("views.open", trigger_id=body["trigger_id"], view=view)
 
@@ -129,7 +128,7 @@ async def on_forget(kairo: Kairo, body: Body, origin: OpenedFrom, actor: Actor) 
 
 
 async def save_correction(kairo: Kairo, view: Body, origin: OpenedFrom, actor: Actor) -> None:
-    found = await triage.look_up(kairo, origin.subject, actor)
+    found = await triage.finished(kairo, origin.subject, actor)
     await judging.correct(kairo, origin.subject, actor, forms.read(view, found.alert.brief), origin.shown)
     await _refresh(kairo, origin, actor)
 
@@ -155,10 +154,9 @@ async def on_ask(kairo: Kairo, slack: Gateway, body: Body, actor: Actor, place: 
     raw = body["message"]
     if not (text := message_text(raw)):
         raise InvalidInput("That message has no text to look up")
-    known = await kairo.db.read(messages.get, place.channel, raw["ts"])
-    alert = await kairo.db.read(alerts.get, known.alert_id) if known and known.alert_id else None
+    known, alert = await reading.message_at(kairo, place.channel, raw["ts"])
     if alert and not (known and known.thread_ts):
-        found = await triage.look_up(kairo, alert.id, actor)
+        found = await triage.finished(kairo, alert.id, actor)
     elif place.problem or alert or raw.get("thread_ts") not in (None, raw["ts"]):
         found = await triage.ask(kairo, plain_notification(text, sender="person", by_person=True), place, actor)
     else:
@@ -172,13 +170,13 @@ async def on_save(kairo: Kairo, body: Body, place: Place) -> None:
         raise InvalidInput(place.problem)
     thread_ts = body["message"].get("thread_ts") or body["message"]["ts"]
     key = f"{place.channel} {thread_ts} {body.get('action_ts') or kairo.now().timestamp()}"
-    await kairo.db.write(jobs.schedule, jobs.Job(intake.SAVE_THREAD, key))
+    await kairo.schedule(intake.SAVE_THREAD, key)
 
 
 async def _refresh(kairo: Kairo, origin: OpenedFrom, actor: Actor) -> None:
     """Delivery edits a posted reply. One that only its reader sees is replaced from here."""
     if origin.response_url:
-        found = await triage.look_up(kairo, origin.subject.split()[0], actor)
+        found = await triage.finished(kairo, origin.subject.split()[0], actor)
         await respond_privately(origin.response_url, replies.triage(found, kairo.now()), replace=True)
 
 

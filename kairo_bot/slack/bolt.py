@@ -17,11 +17,11 @@ from kairo_bot.core.errors import InvalidInput, KairoError, Unavailable, describ
 from kairo_bot.core.page import say
 from kairo_bot.jobs.broker import Broker
 from kairo_bot.jobs.runner import Handler
+from kairo_bot.service import outbox
 from kairo_bot.service.alerts import intake
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.slack import actions, blocks, commands, delivery, events, home, threads
 from kairo_bot.slack.gateway import Gateway, Refused
-from kairo_bot.store import posts
 
 log = structlog.get_logger()
 
@@ -56,7 +56,7 @@ def build(kairo: Kairo, slack: Gateway) -> AsyncApp:
 
 def handlers(kairo: Kairo, slack: Gateway, broker: Broker) -> dict[str, Handler]:
     return {
-        posts.DELIVER: partial(delivery.deliver, kairo, slack, broker),
+        outbox.DELIVER: partial(delivery.deliver, kairo, slack, broker),
         intake.ANSWER: partial(threads.answer_message, kairo, slack),
         intake.SAVE_THREAD: partial(threads.save_thread, kairo, slack),
         home.PUBLISH: partial(home.publish, kairo, slack),

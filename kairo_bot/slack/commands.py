@@ -19,12 +19,11 @@ from kairo_bot.prose import answers, episodes
 from kairo_bot.senders import plain_notification
 from kairo_bot.service.alerts import channels, intake
 from kairo_bot.service.briefs import triage
-from kairo_bot.service.episodes import browsing, capture, editing, storing
+from kairo_bot.service.episodes import browsing, capture, editing
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.service.llm import investigating
 from kairo_bot.slack import blocks, forms, replies
 from kairo_bot.slack.gateway import Gateway
-from kairo_bot.store import jobs
 
 Answer = dict[str, Any]
 
@@ -101,7 +100,7 @@ async def _review(ask: Request, page: str = "1") -> Answer:
 
 
 async def _forget(ask: Request, incident_id: str) -> Answer:
-    episode = await ask.kairo.db.read(storing.find, incident_id, ask.actor)
+    episode = await browsing.get(ask.kairo, incident_id, ask.actor)
     return blocks.message(say(episodes.summary(episode)), *blocks.buttons(replies.forget(episode)))
 
 
@@ -122,14 +121,14 @@ async def _mode(ask: Request, mode: str = "") -> Answer:
         raise InvalidInput("The modes are on, matches, shadow and off")
     if mode:
         await channels.set_mode(ask.kairo, ask.place.channel, cast(Mode, mode))
-    current = await ask.kairo.db.read(channels.mode_of, ask.place.channel)
+    current = await channels.mode(ask.kairo, ask.place.channel)
     return blocks.message(say(f"Mode here: {current}. {_MODES[current]}", ask.place.problem))
 
 
 async def _backfill(ask: Request) -> Answer:
     if ask.place.problem:
         raise InvalidInput(ask.place.problem)
-    await ask.kairo.db.write(jobs.schedule, jobs.Job(intake.BACKFILL, ask.place.channel))
+    await ask.kairo.schedule(intake.BACKFILL, ask.place.channel)
     return blocks.message(say("I am reading this channel's past alert threads, and will say here when I am done."))
 
 

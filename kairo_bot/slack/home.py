@@ -14,7 +14,6 @@ from kairo_bot.service.episodes import browsing
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.slack import blocks, replies
 from kairo_bot.slack.gateway import Gateway
-from kairo_bot.store import jobs
 
 PUBLISH = "home"
 _REVIEWED = 5
@@ -30,7 +29,7 @@ async def on_opened(kairo: Kairo, event: dict[str, Any]) -> None:
 
 
 async def refresh(kairo: Kairo, user_id: str) -> None:
-    await kairo.db.write(jobs.schedule, jobs.Job(PUBLISH, user_id))
+    await kairo.schedule(PUBLISH, user_id)
 
 
 async def publish(kairo: Kairo, slack: Gateway, user_id: str) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from kairo_bot.core.actor import Place
-from kairo_bot.core.alert import Message, alert_id_of
+from kairo_bot.core.alert import MOST_IN_THREAD, Message, alert_id_of
 from kairo_bot.core.episode import Episode
 from kairo_bot.core.errors import Forbidden
 from kairo_bot.core.notification import Notification
@@ -16,15 +16,13 @@ from kairo_bot.core.post import Notice, Post
 from kairo_bot.extract.questions import intent_of
 from kairo_bot.prose.words import count
 from kairo_bot.senders import message_text, plain_notification, read_message
-from kairo_bot.service.alerts import conversation, deletions
-from kairo_bot.service.briefs import triage
+from kairo_bot.service import outbox, values
+from kairo_bot.service.alerts import conversation, deletions, reading
 from kairo_bot.service.episodes import capture
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.slack import events
 from kairo_bot.slack.commands import HELP
 from kairo_bot.slack.gateway import Gateway, Refused
-from kairo_bot.store import alerts, messages, posts, state
-from kairo_bot.store.database import Tx
 
 SECONDS_BETWEEN_READS = 1.2  # Slack allows fifty a minute.
 
@@ -32,7 +30,7 @@ Raw = Mapping[str, Any]
 
 
 async def answer_message(kairo: Kairo, slack: Gateway, key: str) -> None:
-    message = await kairo.db.read(messages.get, *key.split())
+    message, alert = await reading.message_at(kairo, *key.split())
     if not message or not message.user or not (message.text or message.asked):
         return None
     try:
@@ -40,12 +38,10 @@ async def answer_message(kairo: Kairo, slack: Gateway, key: str) -> None:
     except Forbidden as refusal:
         return await _turn_away(kairo, slack, message, refusal)
     under = message.alert_id if message.alert_id != alert_id_of(message.channel, message.ts) else None
-    alert = await kairo.db.read(alerts.get, under) if under else None
-    if alert and actor.sees(alert.private_to):
-        await triage.look_up(kairo, alert.id, actor)
+    if under and alert and actor.sees(alert.private_to):
         await conversation.take_remark(kairo, message, alert.id, actor)
     elif under and not message.asked:  # A thread that was drafted from history.
-        await kairo.db.write(capture.thread_changed, kairo, under)
+        await capture.redraft(kairo, under)
     elif message.thread_ts and intent_of(message.text) == "resolve":
         await _offer_draft(kairo, slack, place, message)
     elif text := await _report_in(slack, message):
@@ -65,12 +61,12 @@ async def save_thread(kairo: Kairo, slack: Gateway, key: str) -> None:
 async def backfill(kairo: Kairo, slack: Gateway, channel: str) -> float | None:
     """Draft from one page of history, newest first. Progress is saved after each thread, so it resumes."""
     key, place = f"backfill:{channel}", await slack.place(channel)
-    progress = await kairo.db.read(state.get, key)
+    progress = await values.get(kairo, key)
     before, drafted = json.loads(progress) if progress else (None, 0)
     try:
         page = await slack.call("conversations.history", channel=channel, latest=before, limit=100)
     except Refused as refusal:
-        await kairo.db.write(_announce, kairo, channel, f"Backfill stopped. {refusal}")
+        await _announce(kairo, channel, f"Backfill stopped. {refusal}")
         return None
     me = await slack.identity()
     for raw in page["messages"]:
@@ -79,27 +75,21 @@ async def backfill(kairo: Kairo, slack: Gateway, channel: str) -> float | None:
             await asyncio.sleep(SECONDS_BETWEEN_READS)
             episode = await _draft(kairo, slack, place, await _thread(slack, channel, raw["ts"]), asked=False)
             drafted += bool(episode and episode.review == "draft")
-            await kairo.db.write(state.put, key, json.dumps([raw["ts"], drafted]))
+            await values.put(kairo, key, json.dumps([raw["ts"], drafted]))
     if page.get("has_more") and page["messages"]:
-        await kairo.db.write(state.put, key, json.dumps([page["messages"][-1]["ts"], drafted]))
+        await values.put(kairo, key, json.dumps([page["messages"][-1]["ts"], drafted]))
         return SECONDS_BETWEEN_READS
 
-    def finish(tx: Tx) -> None:
-        state.remove(tx, key)
-        _announce(
-            tx,
-            kairo,
-            channel,
-            f"Backfill is done: {count(drafted, 'draft')} from past alert threads. See /kairo review.",
-        )
-
-    await kairo.db.write(finish)
+    await _announce(
+        kairo, channel, f"Backfill is done: {count(drafted, 'draft')} from past alert threads. See /kairo review."
+    )
+    await values.put(kairo, key, "")
     return None
 
 
-def _announce(tx: Tx, kairo: Kairo, channel: str, text: str) -> None:
+async def _announce(kairo: Kairo, channel: str, text: str) -> None:
     post_id = f"backfill:{channel}:{kairo.now().timestamp()}"
-    posts.send(tx, Post(id=post_id, channel=channel, notice=Notice(sections=say(text))))
+    await outbox.send(kairo, Post(id=post_id, channel=channel, notice=Notice(sections=say(text))))
 
 
 async def _turn_away(kairo: Kairo, slack: Gateway, message: Message, refusal: Forbidden) -> None:
@@ -129,7 +119,7 @@ async def _offer_draft(kairo: Kairo, slack: Gateway, place: Place, request: Mess
 async def _thread(slack: Gateway, channel: str, ts: str) -> list[Raw]:
     found: dict[str, Raw] = {}
     cursor = None
-    while len(found) < messages.MOST_IN_THREAD:
+    while len(found) < MOST_IN_THREAD:
         try:
             page = await slack.call("conversations.replies", channel=channel, ts=ts, cursor=cursor, limit=200)
         except Refused as refusal:

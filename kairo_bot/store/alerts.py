@@ -9,7 +9,6 @@ from sqlalchemy import Executable, bindparam, case, delete, func, select, true, 
 
 from kairo_bot.core.actor import Actor
 from kairo_bot.core.alert import Alert
-from kairo_bot.core.errors import NotFound
 from kairo_bot.core.notification import Notification
 from kairo_bot.store.database import Tx, upsert
 from kairo_bot.store.episodes import visible
@@ -73,12 +72,6 @@ def get(tx: Tx, alert_id: str) -> Alert | None:
     return next(iter(_load(tx, _GET, id=alert_id)), None)
 
 
-def require(tx: Tx, alert_id: str) -> Alert:
-    if alert := get(tx, alert_id):
-        return alert
-    raise NotFound("That alert is not known; it may have expired")
-
-
 def remove(tx: Tx, alert_id: str) -> None:
     tx.execute(delete(alerts).where(_c.id == alert_id))
 
@@ -119,7 +112,9 @@ def repeated(
     for row in tx.execute(firings.where(visible(alerts, actor), _c.counts_as == "firing", _c.started_at >= since)):
         by_failure[row.failure].append(row)
     most = sorted((rows for rows in by_failure.values() if len(rows) > 1), key=len, reverse=True)[:limit]
-    return [(require(tx, rows[-1].id), [(row.started_at, row.resolved_at) for row in rows]) for rows in most]
+    return [
+        (alert, [(row.started_at, row.resolved_at) for row in rows]) for rows in most if (alert := get(tx, rows[-1].id))
+    ]
 
 
 def recent_triaged(tx: Tx, since: datetime, here: str | None, limit: int) -> list[Alert]:

@@ -1,4 +1,4 @@
-"""Connections and transactions. Writers take turns, on both databases, so a write never meets a race."""
+"""Connections and transactions. Writers take turns on both databases, so no two transactions interleave."""
 
 import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -56,7 +56,7 @@ class Database:
         return await self._write(lambda tx: work(tx, *args, **kwargs), durable=True)
 
     async def write_unsynced(self, work: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """The same without waiting for the disk, for what Kairo would simply do again after a power cut."""
+        """Like `write`, but it does not wait for the disk. For work that Kairo would do again after a power cut."""
         return await self._write(lambda tx: work(tx, *args, **kwargs), durable=False)
 
     async def _write(self, work: Callable[[Tx], T], durable: bool) -> T:
@@ -131,7 +131,7 @@ def _upsert_statement(dialect: str, table: Table) -> Insert:
     from importlib import import_module
 
     insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
-    values = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
+    values = {column.key: insert.excluded[column.key] for column in table.c if not column.primary_key}
     statement: Insert = insert.on_conflict_do_update(index_elements=table.primary_key, set_=values)
     return statement
 

@@ -7,9 +7,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, Table, bindparam, delete, func, insert, select, true
 
 from kairo_bot.core.actor import Actor
+from kairo_bot.core.alert import alert_id_for, is_from_alert
 from kairo_bot.core.episode import Episode, Review
 from kairo_bot.core.version import Version
-from kairo_bot.store import memory_log
+from kairo_bot.store import memory_log, posts
 from kairo_bot.store.database import Tx, upsert
 from kairo_bot.store.tables import episodes, past_versions
 
@@ -51,12 +52,14 @@ def save(tx: Tx, versions: Sequence[Version]) -> None:
     upsert(tx, episodes, [_row(version) for version in versions])
     stored = [version.episode for version in versions]
     memory_log.record(tx, {memory_log.id_of(each): None if each.review == "draft" else each for each in stored})
+    _redraw_alerts_of(tx, ids)
 
 
 def remove(tx: Tx, incident_id: str) -> None:
     for table in (episodes, past_versions):
         tx.execute(delete(table).where(table.c.incident_id == incident_id))
     memory_log.record(tx, {memory_log.EPISODE + incident_id: None})
+    _redraw_alerts_of(tx, [incident_id])
 
 
 def recurrences_of(tx: Tx, incident_id: str) -> list[Version]:
@@ -85,6 +88,12 @@ def everything(tx: Tx) -> Iterator[Episode]:
 def stale_drafts(tx: Tx, before: datetime, limit: int) -> list[str]:
     unconfirmed = (episodes.c.review == "draft") & (episodes.c.origin == "thread") & (episodes.c.at < before)
     return list(tx.scalars(select(episodes.c.incident_id).where(unconfirmed).limit(limit)))
+
+
+def _redraw_alerts_of(tx: Tx, incident_ids: Sequence[str]) -> None:
+    """An alert's reply shows the episode that was drafted or corrected from it."""
+    for incident_id in filter(is_from_alert, incident_ids):
+        posts.redraw(tx, alert_id_for(incident_id))
 
 
 def _version(row: Row[Any]) -> Version:

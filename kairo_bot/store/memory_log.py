@@ -1,28 +1,34 @@
-"""The log of changes to memory. Each index, and the team's bank, catches up from it by revision."""
+"""The log of changes to memory. Each index, and the team's bank, catches up from it by revision.
+
+An item is an episode or a lesson. Its index entry is costly to make, so it is cached beside the log.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
 from kairo_bot.core.episode import Episode, Lesson
 from kairo_bot.core.feedback import Feedback
 from kairo_bot.store import jobs
 from kairo_bot.store.database import Tx, upsert
-from kairo_bot.store.tables import cards, digests, episodes, feedback
+from kairo_bot.store.tables import episodes, feedback, index_cache
+from kairo_bot.store.tables import memory_log as log
 
 EPISODE, LESSON = "episode:", "lesson:"
 SYNC_BANK = jobs.Job("bank")
+_LATEST = select(func.coalesce(func.max(log.c.revision), 0))
+_CHANGED = select(log.c.id).where(
+    log.c.revision > bindparam("revision"), log.c.id.in_(bindparam("ids", expanding=True))
+)
 
-_LATEST = select(func.coalesce(func.max(cards.c.revision), 0))
 
-
-class Change(NamedTuple):
+class LogRow(NamedTuple):
     id: str
     revision: int
     live: bool
     was_public: bool
-    digest: bytes | None
+    entry: bytes | None
 
 
 def id_of(item: Episode | Lesson) -> str:
@@ -34,37 +40,37 @@ def latest(tx: Tx) -> int:
 
 
 def record(tx: Tx, items: Mapping[str, Episode | Lesson | None]) -> None:
-    """Note that these cards changed; None removes one. Rows are never deleted, so revisions only grow."""
+    """Note that these items changed; None removes one. Rows are never deleted, so revisions only grow."""
     if not items:
         return
-    public = set(tx.scalars(select(cards.c.id).where(cards.c.id.in_(items), cards.c.was_public)))
+    public = set(tx.scalars(select(log.c.id).where(log.c.id.in_(items), log.c.was_public)))
     public.update(item_id for item_id, item in items.items() if item and not item.private_to)
     rows = [
         {"id": item_id, "revision": revision, "live": item is not None, "was_public": item_id in public}
         for revision, (item_id, item) in enumerate(items.items(), latest(tx) + 1)
     ]
-    upsert(tx, cards, rows)
-    tx.execute(delete(digests).where(digests.c.item_id.in_(items)))
+    upsert(tx, log, rows)
+    tx.execute(delete(index_cache).where(index_cache.c.item_id.in_(items)))
     jobs.schedule(tx, SYNC_BANK)
 
 
 def move_to_end(tx: Tx, item_ids: Iterable[str]) -> None:
     for item_id in item_ids:
-        tx.execute(update(cards).where(cards.c.id == item_id).values(revision=latest(tx) + 1))
+        tx.execute(update(log).where(log.c.id == item_id).values(revision=latest(tx) + 1))
 
 
-def since(tx: Tx, revision: int, analyser: str, limit: int) -> list[Change]:
-    cached = (digests.c.item_id == cards.c.id) & (digests.c.analyser == analyser)
-    query = select(cards, digests.c.digest).outerjoin(digests, cached).where(cards.c.revision > revision)
-    return [Change(*row) for row in tx.execute(query.order_by(cards.c.revision).limit(limit))]
+def since(tx: Tx, revision: int, analyser: str, limit: int) -> list[LogRow]:
+    cached = (index_cache.c.item_id == log.c.id) & (index_cache.c.analyser == analyser)
+    query = select(log, index_cache.c.entry).outerjoin(index_cache, cached).where(log.c.revision > revision)
+    return [LogRow(*row) for row in tx.execute(query.order_by(log.c.revision).limit(limit))]
 
 
 def known(tx: Tx, item_ids: Iterable[str]) -> set[str]:
-    return set(tx.scalars(select(cards.c.id).where(cards.c.id.in_(item_ids))))
+    return set(tx.scalars(select(log.c.id).where(log.c.id.in_(item_ids))))
 
 
 def count_since(tx: Tx, revision: int) -> int:
-    return tx.execute(select(func.count()).where(cards.c.revision > revision)).scalar_one()
+    return tx.execute(select(func.count()).where(log.c.revision > revision)).scalar_one()
 
 
 def contents(tx: Tx, item_ids: Sequence[str]) -> dict[str, Episode | Lesson]:
@@ -80,11 +86,11 @@ def contents(tx: Tx, item_ids: Sequence[str]) -> dict[str, Episode | Lesson]:
     return {id_of(item): item for item in items if item}
 
 
-def cache(tx: Tx, analyser: str, made: Iterable[tuple[str, bytes]], as_of: int | None = None) -> None:
-    """Keep digests for the next start. Those of cards that changed after `as_of` are dropped."""
-    fresh = dict(made)
-    if as_of is not None:
-        changed = select(cards.c.id).where(cards.c.id.in_(fresh), cards.c.revision > as_of)
-        for item_id in tx.scalars(changed).all():
-            del fresh[item_id]
-    upsert(tx, digests, [{"item_id": key, "analyser": analyser, "digest": fresh[key]} for key in fresh])
+def changed_since(tx: Tx, revision: int, item_ids: Iterable[str]) -> set[str]:
+    return set(tx.scalars(_CHANGED, {"revision": revision, "ids": list(item_ids)}))
+
+
+def cache(tx: Tx, analyser: str, entries: Mapping[str, bytes], as_of: int | None = None) -> None:
+    """Keep entries for the next start, except those of items that changed after the revision `as_of`."""
+    kept = entries.keys() - (() if as_of is None else changed_since(tx, as_of, entries))
+    upsert(tx, index_cache, [{"item_id": key, "analyser": analyser, "entry": entries[key]} for key in kept])

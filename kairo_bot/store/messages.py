@@ -4,11 +4,9 @@ from datetime import datetime
 
 from sqlalchemy import bindparam, select
 
-from kairo_bot.core.alert import Message
+from kairo_bot.core.alert import MOST_IN_THREAD, Message
 from kairo_bot.store.database import Tx, upsert
 from kairo_bot.store.tables import messages
-
-MOST_IN_THREAD = 500
 
 _THIS = (messages.c.channel == bindparam("channel")) & (messages.c.ts == bindparam("ts"))
 _GET = select(messages.c.document).where(_THIS)

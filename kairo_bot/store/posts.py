@@ -39,6 +39,12 @@ def send(tx: Tx, post: Post, delay: float = 0) -> None:
     _owe(tx, post, due_at, delay)
 
 
+def reserve(tx: Tx, post: Post) -> None:
+    """Note where an alert's reply is to go. It is not due until it is redrawn."""
+    if not get(tx, post.id):
+        _save(tx, post, None)
+
+
 def redraw(tx: Tx, post_id: str, delay: float = 0) -> None:
     known, due_at = _get(tx, post_id)
     if known:

@@ -78,7 +78,7 @@ feedback = Table(
 )
 
 # One row for each episode or lesson that recall knows or knew. Indexes and the bank follow `revision`.
-cards = Table(
+memory_log = Table(
     "cards",
     metadata,
     Column("id", Text, primary_key=True),
@@ -87,12 +87,13 @@ cards = Table(
     Column("was_public", Boolean, nullable=False),
 )
 
-digests = Table(
+# Each item's packed index entry. The SQL names are those of format 0001.
+index_cache = Table(
     "digests",
     metadata,
-    Column("item_id", Text, primary_key=True),
+    Column("card_id", Text, primary_key=True, key="item_id"),
     Column("analyser", Text, primary_key=True),
-    Column("digest", LargeBinary, nullable=False),
+    Column("digest", LargeBinary, nullable=False, key="entry"),
 )
 
 alerts = Table(

@@ -19,14 +19,14 @@ from kairo_bot.prose import answers, briefs
 from kairo_bot.prose.episodes import summary
 from kairo_bot.prose.words import OUTCOMES, clock, day, one_line
 from kairo_bot.senders import plain_notification
-from kairo_bot.service.alerts import channels, intake
+from kairo_bot.service.alerts import channels, intake, reading, updates
 from kairo_bot.service.briefs import triage
 from kairo_bot.service.briefs.recall import recall
-from kairo_bot.service.episodes import browsing, capture
+from kairo_bot.service.episodes import browsing, capture, forgetting
 from kairo_bot.service.feedback import judging
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.service.llm import investigating, investigator
-from kairo_bot.store import alerts, feedback, messages, posts
+from kairo_bot.store import alerts, episodes, messages, posts
 from kairo_bot.store.database import Tx
 
 _DEFAULT_MUTE = timedelta(hours=1)
@@ -50,10 +50,8 @@ async def take_report(kairo: Kairo, message: Message, place: Place, text: str) -
         if not wanted:
             messages.save(tx, latest.model_copy(update={"text": ""}))
         elif old := alerts.get(tx, alert_id):
-            brief = old.brief if feedback.on_alert(tx, alert_id) or old.subject == report else None
-            changes = {"subject": report, "latest": report, "brief": brief, "asked": old.asked or latest.asked}
-            alerts.save(tx, old.model_copy(update=changes))
-            posts.redraw(tx, alert_id)
+            alert = old.model_copy(update={"subject": report, "latest": report, "asked": old.asked or latest.asked})
+            (updates.save if old.subject == report else updates.mark_stale)(tx, alert)
         else:
             intake.open_alert(tx, report, place, message, kairo.now(), reporter=message.user, asked=message.asked)
             messages.save(tx, latest.model_copy(update={"alert_id": alert_id, "thread_ts": None}))
@@ -67,20 +65,25 @@ async def take_report(kairo: Kairo, message: Message, place: Place, text: str) -
 
 async def take_remark(kairo: Kairo, message: Message, alert_id: str, actor: Actor) -> None:
     """A message under an alert."""
+    await kairo.db.write(updates.find_to_change, alert_id, actor)
     if not message.asked:
         await triage.refine(kairo, alert_id)
     elif not await _put_to_llm(kairo, message, alert_id, actor):
         await reply(kairo, message, await answer(kairo, alert_id, message.text, actor, message.ts))
-    await kairo.db.write(capture.thread_changed, kairo, alert_id)
+    await capture.redraft(kairo, alert_id)
 
 
 async def reply(kairo: Kairo, message: Message, notice: Notice) -> None:
-    await kairo.db.write(posts.send, _reply_to(message, notice))
+    def commit(tx: Tx) -> None:
+        is_whole = episodes.load(tx, notice.incident_ids).keys() >= set(notice.incident_ids)
+        posts.send(tx, _reply_to(message, notice if is_whole else Notice(sections=say(forgetting.FORGOTTEN))))
+
+    await kairo.db.write(commit)
 
 
 async def chat(kairo: Kairo, alert_id: str, question: str, actor: Actor) -> Notice:
     """A follow-up from outside Slack, with the same working memory as the alert's thread."""
-    alert = (await triage.look_up(kairo, alert_id, actor)).alert
+    alert = (await reading.look_up(kairo, alert_id, actor)).alert
     said = Message(
         channel=alert.channel,
         ts=uuid.uuid4().hex,
@@ -100,14 +103,14 @@ async def chat(kairo: Kairo, alert_id: str, question: str, actor: Actor) -> Noti
 
 
 async def answer(kairo: Kairo, alert_id: str, text: str, actor: Actor, said_in: str) -> Notice:
-    found, now = await _as_taught(kairo, await triage.look_up(kairo, alert_id, actor)), kairo.now()
+    found, now = await _as_taught(kairo, await triage.finished(kairo, alert_id, actor)), kairo.now()
     past: list[Episode] = []
     match intent := intent_of(text):
         case "resolve":
-            return offer(await capture.resolve(kairo, alert_id))
+            return offer(await capture.resolve(kairo, alert_id, actor))
         case "mute" | "unmute":
             period = (duration_in(text) or _DEFAULT_MUTE) if intent == "mute" else timedelta(0)
-            until = await channels.mute(kairo, alert_id, period)
+            until = await channels.mute(kairo, found.alert, period)
             page = say(f"Muted here until {day(until)}, {clock(until)} UTC." if period else "No longer muted.")
         case "tried":
             page = await _note_attempt(kairo, found, text, actor, said_in)
@@ -127,8 +130,7 @@ async def answer(kairo: Kairo, alert_id: str, text: str, actor: Actor, said_in: 
             before, found = found, await triage.refine(kairo, alert_id)
             unchanged = [*say("That does not change my answer."), *answers.WHAT_I_ANSWER]
             page = unchanged if found.judged or found.brief == before.brief else briefs.describe(found.brief, now)
-    quoted = [each.incident_id for each in (*found.brief.citations, *found.brief.matches)]
-    return Notice(sections=page, incident_ids=(*quoted, *(each.incident_id for each in past)))
+    return Notice(sections=page, incident_ids=(*found.brief.incident_ids, *(each.incident_id for each in past)))
 
 
 def offer(episode: Episode | None) -> Notice:
@@ -143,7 +145,7 @@ def offer(episode: Episode | None) -> Notice:
 
 
 async def _as_taught(kairo: Kairo, found: Triage) -> Triage:
-    """The posted brief stays as it was judged, but answers apply_lessons a Reject or a correction."""
+    """The posted brief stays as it was judged, but answers take account of a Reject or a correction."""
     if not any(given.kind in ("reject", "correct") for given in found.feedback):
         return found
     brief = await recall(kairo, found.alert.query(), found.alert.private_to)
@@ -190,4 +192,4 @@ async def _note_attempt(kairo: Kairo, found: Triage, text: str, actor: Actor, sa
         return noted
     if outcome == "worked":
         return noted + say("Say “resolve” when it is over, and I will draft the episode.")
-    return noted + answers.what_else(await triage.triage(kairo, found.alert.id), kairo.now())
+    return noted + answers.what_else(await triage.finished(kairo, found.alert.id, actor), kairo.now())

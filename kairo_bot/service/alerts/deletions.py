@@ -3,6 +3,7 @@
 from kairo_bot.core.alert import alert_id_of
 from kairo_bot.core.investigation import investigation_id_of
 from kairo_bot.core.post import answer_id_of
+from kairo_bot.service.alerts import updates
 from kairo_bot.service.episodes import capture
 from kairo_bot.service.feedback import judging
 from kairo_bot.service.kairo import Kairo
@@ -37,8 +38,7 @@ def _retract_alert(tx: Tx, alert_id: str) -> None:
     posts.replace(tx, alert_id, _DELETED)
     leader = None
     for folded in alerts.folded_into(tx, alert_id):  # The first of them takes over the shared reply.
-        alerts.save(tx, folded.model_copy(update={"folded_into": leader}))
-        posts.redraw(tx, folded.id)
+        updates.save(tx, folded.model_copy(update={"folded_into": leader}))
         leader = leader or folded.id
 
 
@@ -47,7 +47,6 @@ def _retract_remark(tx: Tx, kairo: Kairo, alert_id: str, ts: str) -> None:
         feedback.remove(tx, given)
         judging.recount(tx, kairo, alert_id)
     alert = alerts.get(tx, alert_id)
-    if alert and alert.brief and alert.brief.from_thread and not feedback.on_alert(tx, alert_id):
-        alerts.save(tx, alert.model_copy(update={"brief": None}))
-        posts.redraw(tx, alert_id)
+    if alert and alert.brief and alert.brief.from_thread:
+        updates.mark_stale(tx, alert)
     capture.thread_changed(tx, kairo, alert_id)

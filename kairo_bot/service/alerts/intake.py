@@ -1,4 +1,4 @@
-"""Committing what arrives. Everything here happens before the sender is acknowledged, so it is brief."""
+"""Committing what arrives. Everything here happens before the sender is acknowledged, so it must be quick."""
 
 import uuid
 from datetime import datetime, timedelta
@@ -6,15 +6,15 @@ from typing import cast
 
 from kairo_bot import metrics
 from kairo_bot.core.actor import Place
-from kairo_bot.core.alert import FLAP_WINDOW, FLAPPING_FROM, Alert, Message, alert_id_of, query_of
+from kairo_bot.core.alert import FLAP_WINDOW, FLAPPING_FROM, Alert, Message, alert_id_of
 from kairo_bot.core.episode import derived_id
 from kairo_bot.core.errors import Unavailable
 from kairo_bot.core.notification import Notification, Status
 from kairo_bot.core.post import Post
 from kairo_bot.senders import find_alert
-from kairo_bot.service.alerts import channels
+from kairo_bot.service.alerts import channels, updates
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import alerts, feedback, jobs, messages, posts, state
+from kairo_bot.store import alerts, jobs, messages, posts, state
 from kairo_bot.store.database import Tx
 
 ANSWER, DRAFT, SAVE_THREAD, BACKFILL = "hear", "draft", "save_thread", "backfill"
@@ -46,7 +46,6 @@ def _notify(tx: Tx, kairo: Kairo, new: Notification, place: Place, message: Mess
     elif new.status == "resolved" and not is_late:
         return None
     else:
-        kairo.memory.read_ahead(query_of(new))
         alert = open_alert(tx, new, place, message, now, bool(kairo.settings.slack_bot_token), flaps=flaps)
     if message:
         messages.save(tx, message.model_copy(update={"alert_id": alert.id}))
@@ -63,9 +62,9 @@ def open_alert(
         | {"subject": new, "latest": new, "started_at": now, "last_seen_at": now}
         | {"resolved_at": now if new.status == "resolved" else None}
     )
-    alerts.save(tx, alert)
+    updates.mark_stale(tx, alert)  # It has no brief yet.
     if reply and place.channel:
-        posts.send(tx, Post(id=alert.id, channel=alert.channel, thread_ts=alert.thread_ts))
+        posts.reserve(tx, Post(id=alert.id, channel=alert.channel, thread_ts=alert.thread_ts))
     return alert
 
 
@@ -146,18 +145,12 @@ def _update(tx: Tx, old: Alert, new: Notification, now: datetime) -> Alert:
     alert = old.notified(new, now)
     if new.signature != old.subject.signature:  # Another bot's remark in the thread, say.
         alert = alert.model_copy(update={"subject": old.subject})
-    grew = alert.subject is not old.subject and not old.resolved_at
-    if grew and not feedback.on_alert(tx, alert.id):
-        alert = alert.model_copy(update={"brief": None})
-    alerts.save(tx, alert)
-    # A mere repeat only changes a count, so the longer it repeats the less often its reply is edited.
-    is_plain = alert.status == old.status and not grew
-    delay = min(alert.notifications, _SLOWEST_REDRAW) if is_plain or alert.flaps > FLAPPING_FROM else 0
-    if alert.folded_into:
-        if not is_plain:
-            posts.redraw(tx, alert.folded_into, 2)
+    if alert.subject is not old.subject and not old.resolved_at:
+        updates.mark_stale(tx, alert)
     else:
-        posts.redraw(tx, alert.id, delay)
+        # A mere repeat only changes a count, so the longer it repeats the less often its reply is edited.
+        is_repeat = alert.status == old.status or alert.flaps > FLAPPING_FROM
+        updates.save(tx, alert, min(alert.notifications, _SLOWEST_REDRAW) if is_repeat else 0)
     if alert.resolved_at:
         jobs.schedule(tx, jobs.Job(DRAFT, alert.id))
     return alert

@@ -65,32 +65,34 @@ def join_series(tx: Tx, kairo: Kairo, alert: Alert, reworded: str | None) -> Ale
     return alert.model_copy(update={"series": series or alert.id, "counts_as": counts_as})
 
 
-def count(tx: Tx, kairo: Kairo, alert: Alert, may_escalate: bool = True) -> Alert:
-    """Save the alert with its place on the ladder."""
+def counted(tx: Tx, kairo: Kairo, alert: Alert) -> Alert:
+    """The alert, with how often its failure has come back and what has been tried."""
     thresholds, now, series = thresholds_of(kairo, alert), kairo.now(), alert.series or alert.id
-    counted = alerts.counted(tx, alert, now - thresholds.window)
+    times = alerts.counted(tx, alert, now - thresholds.window)
     if alert.counts_as:
-        counted.append((alert.counts_as, alert.started_at))
-    firings, reports = ([at for kind, at in counted if kind == wanted] for wanted in ("firing", "report"))
+        times.append((alert.counts_as, alert.started_at))
+    firings, reports = ([at for kind, at in times if kind == wanted] for wanted in ("firing", "report"))
     tries = feedback.tries(tx, series, now - thresholds.window, alert.private_to)
-    alert = alert.model_copy(
+    return alert.model_copy(
         update={
             "recurrence": count_recurrence(thresholds, firings, reports if alert.reporter else (), tries, alert.id, now)
         }
     )
-    alerts.save(tx, alert)
-    if may_escalate:
-        _escalate(tx, alert, thresholds, now)
-        _give_heads_up(tx, kairo.settings.kairo_heads_up_channel, alert, thresholds, now)
-    return alert
 
 
-def _is_hushed(tx: Tx, alert: Alert, now: datetime) -> bool:
+def notify_owners(tx: Tx, kairo: Kairo, alert: Alert) -> None:
+    """Escalate a failure that has become chronic, and give a heads-up when several people report one thing."""
+    thresholds, now = thresholds_of(kairo, alert), kairo.now()
+    _escalate(tx, alert, thresholds, now)
+    _give_heads_up(tx, kairo.settings.kairo_heads_up_channel, alert, thresholds, now)
+
+
+def _is_silenced(tx: Tx, alert: Alert, now: datetime) -> bool:
     return channels.mode_of(tx, alert.channel) in ("shadow", "off") or bool(channels.muted_until(tx, alert, now))
 
 
 def _escalate(tx: Tx, alert: Alert, thresholds: Thresholds, now: datetime) -> None:
-    if alert.recurrence.stage != "chronic" or _is_hushed(tx, alert, now):
+    if alert.recurrence.stage != "chronic" or _is_silenced(tx, alert, now):
         return
     owner = thresholds.owner if posts.get(tx, alert.id) else None
     webhook = None if alert.private_to else thresholds.webhook
@@ -113,7 +115,7 @@ def _escalate(tx: Tx, alert: Alert, thresholds: Thresholds, now: datetime) -> No
 
 def _give_heads_up(tx: Tx, channel: str | None, alert: Alert, thresholds: Thresholds, now: datetime) -> None:
     """Only what was said in public is counted or quoted."""
-    if not channel or not alert.reporter or alert.private_to or not alert.series or _is_hushed(tx, alert, now):
+    if not channel or not alert.reporter or alert.private_to or not alert.series or _is_silenced(tx, alert, now):
         return
     reports = [each for each in alerts.reports(tx, alert.series, now - thresholds.report_window, None) if each.link]
     people = len({each.reporter for each in reports})

@@ -4,8 +4,9 @@ from kairo_bot.core.actor import KAIRO
 from kairo_bot.core.alert import Message
 from kairo_bot.core.live import CLOCK_SKEW, FRESH, Change
 from kairo_bot.live.deploys import read_deploy_message
+from kairo_bot.service.alerts import updates
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import alerts, changes, feedback, posts
+from kairo_bot.store import alerts, changes
 from kairo_bot.store.database import Tx
 
 
@@ -35,6 +36,5 @@ def _save(tx: Tx, kairo: Kairo, change: Change, said_in: str | None = None) -> N
     affected = catalogue.with_aliases([change.service, *catalogue.dependants(change.service)])
     for alert in alerts.firing_for(tx, affected, now - kairo.settings.quiet_period, now, KAIRO):
         is_suspect = -CLOCK_SKEW <= alert.started_at - change.at <= FRESH
-        if is_suspect and alert.brief and change not in alert.brief.changes and not feedback.on_alert(tx, alert.id):
-            alerts.save(tx, alert.model_copy(update={"brief": None}))
-            posts.redraw(tx, alert.id)
+        if is_suspect and not (alert.brief and change in alert.brief.changes):
+            updates.mark_stale(tx, alert)

@@ -1,4 +1,4 @@
-"""Checking a brief against the present. Each source adds at most a few short lines."""
+"""Checking a brief against the live sources. Each adds at most a few short lines."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -58,7 +58,7 @@ def annotate(
     cited: dict[str, Episode],
     private_to: str | None,
 ) -> Brief:
-    query, around = analysed.query, kairo.live
+    query, live = analysed.query, kairo.live
     now, best = query.at or kairo.now(), cited.get(brief.precedent.incident_id) if brief.precedent else None
     if not recent.service and best and best.service:
         # The precedent's service is only a guess: its changes are shown, but their absence proves nothing.
@@ -66,12 +66,12 @@ def annotate(
     vendors = _vendors(kairo, query, recent, best)
     own_runbook = query.runbook_url and Finding(kind="runbook", text="The alert's runbook", url=query.runbook_url)
     findings = (
-        *(around.statuses.get(vendor) for vendor in vendors if vendor not in around.problems),
+        *(live.statuses.get(vendor) for vendor in vendors if vendor not in live.problems),
         *(_neighbours(tx, kairo, recent.service, now, private_to) if recent.service else ()),
-        own_runbook or around.best_runbook(analysed),
+        own_runbook or live.best_runbook(analysed),
     )
-    failed = [f"{vendor}'s status page" for vendor in vendors if vendor in around.problems]
-    failed += [f"The {source}" for source in ("catalogue", "runbooks") if source in around.problems]
+    failed = [f"{vendor}'s status page" for vendor in vendors if vendor in live.problems]
+    failed += [f"The {source}" for source in ("catalogue", "runbooks") if source in live.problems]
     return brief.model_copy(
         update={
             "service": recent.service,

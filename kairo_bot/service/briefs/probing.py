@@ -5,8 +5,9 @@ import asyncio
 from kairo_bot.core.alert import Alert
 from kairo_bot.core.live import Finding
 from kairo_bot.core.probe import Probe
+from kairo_bot.service.alerts import updates
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import alerts, posts
+from kairo_bot.store import alerts
 from kairo_bot.store.database import Tx
 
 PROBE = "probe"
@@ -44,8 +45,7 @@ async def probe_alert(kairo: Kairo, alert_id: str) -> None:
 
     def commit(tx: Tx) -> None:
         if latest := alerts.get(tx, alert_id):
-            alerts.save(tx, latest.model_copy(update={"probed": tuple(results)}))
-            posts.redraw(tx, alert_id)
+            updates.save(tx, latest.model_copy(update={"probed": tuple(results)}))
 
     if results:
         await kairo.db.write(commit)

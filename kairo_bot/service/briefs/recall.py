@@ -21,7 +21,7 @@ async def recall(kairo: Kairo, query: Query, private_to: str | None = None) -> B
 
     def brief_from(index: "Index", also: list[str]) -> Brief:
         nonlocal analysed
-        analysed = analysed or kairo.memory.read(query)
+        analysed = analysed or index.analyser.read(query)
         ranking = index.rank(analysed, now=query.at or kairo.now(), channel=private_to, also=also)
         with kairo.db.connect() as tx:
             recent, cited = live_checks.recent_changes(tx, kairo, query), episodes.load(tx, ranking.incident_ids)

@@ -1,140 +1,103 @@
-"""From a committed alert to its brief."""
+"""The triage job: from a committed alert to its committed brief. The delivery job then posts it."""
 
 import asyncio
-from datetime import datetime, timedelta
 
 from kairo_bot import metrics
-from kairo_bot.core.actor import Actor, Place
+from kairo_bot.core.actor import KAIRO, Actor, Place
 from kairo_bot.core.alert import Alert, Triage
 from kairo_bot.core.brief import Brief
-from kairo_bot.core.errors import NotFound
 from kairo_bot.core.notification import Notification
 from kairo_bot.extract.questions import working_memory
-from kairo_bot.service.alerts import channels, intake, recurrence
+from kairo_bot.service.alerts import intake, reading, recurrence, storms, updates
 from kairo_bot.service.briefs import probing
 from kairo_bot.service.briefs.recall import recall
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import alerts, episodes, feedback, jobs, messages, posts
+from kairo_bot.store import alerts, jobs, memory_log, messages
 from kairo_bot.store.database import Tx
 
-_STORM_WINDOW = timedelta(minutes=5)
-_STORM_FROM = 3  # Alerts in one channel within the window.
 _STRENGTH = {"no_match": 0, "possible_match": 1, "strong_match": 2}
 
 
-async def triage(kairo: Kairo, alert_id: str) -> Triage:
-    async with kairo.briefing.setdefault(alert_id, asyncio.Lock()):
-        return await _triage(kairo, alert_id)
+async def run(kairo: Kairo, alert_id: str) -> None:
+    """Give the alert a brief if it has none. If the alert or memory changes meanwhile, start again."""
+    async with kairo.triaging.setdefault(alert_id, asyncio.Lock()):
+        while True:
+            alert, revision = await kairo.db.read(_read, alert_id)
+            if not alert or alert.brief:
+                return
+            brief = await recall(kairo, alert.query(), alert.private_to)
+            reworded = await recurrence.reworded_series(kairo, alert)
+            if await kairo.db.write_unsynced(_commit, kairo, alert, revision, brief, reworded):
+                return
 
 
-async def _triage(kairo: Kairo, alert_id: str) -> Triage:
-    """The whole flow. `intake` has committed the alert; Slack's delivery job posts what this returns."""
-    found = await kairo.db.read(load, alert_id, kairo.now(), only_if_briefed=True)
-    if found.alert.brief:
-        return found
-    brief = await recall(kairo, found.alert.query(), found.alert.private_to)
-    reworded = await recurrence.reworded_series(kairo, found.alert)
-
-    def commit(tx: Tx) -> Triage:
-        alert = alerts.require(tx, alert_id)
-        if not alert.brief:
-            is_first = alert.series is None
-            alert = alert.model_copy(update={"brief": brief})
-            if is_first:
-                alert = recurrence.join_series(tx, kairo, alert, reworded)
-                alert = _fold_into_storm(tx, alert, kairo.now())
-                if kairo.settings.config.probes and not alert.folded_into:
-                    jobs.schedule(tx, jobs.Job(probing.PROBE, alert_id))
-                metrics.VERDICTS.labels(brief.verdict).inc()
-            alert = recurrence.count(tx, kairo, alert, may_escalate=is_first)
-        return _gather(tx, alert, kairo.now())
-
-    return await kairo.db.write_unsynced(commit)
-
-
-async def ask(kairo: Kairo, report: Notification, place: Place, actor: Actor) -> Triage:
-    """A triage that the caller shows to the person itself, as for a slash command."""
-    more = {"reporter": actor.id, "asked": True}
-    alert = await kairo.db.write(lambda tx: intake.open_alert(tx, report, place, None, kairo.now(), False, **more))
-    return await triage(kairo, alert.id)
-
-
-async def look_up(kairo: Kairo, alert_id: str, actor: Actor) -> Triage:
-    found = await triage(kairo, alert_id)
-    if not actor.sees(found.alert.private_to):
-        raise NotFound("That alert is not known; it may have expired")
-    if actor.private_channel == found.alert.channel and not found.alert.private_to:
-        return await relocate(kairo, alert_id, actor.private_channel)  # What is said from now on is private.
+async def finished(kairo: Kairo, alert_id: str, actor: Actor) -> Triage:
+    """For a caller that shows the brief itself, and so does the job now if it is still waiting."""
+    while not (found := await reading.look_up(kairo, alert_id, actor)).alert.brief:
+        await run(kairo, alert_id)
     return found
 
 
-async def relocate(kairo: Kairo, alert_id: str, private_to: str | None) -> Triage:
-    """The channel is more private than it was, or less: the brief must come from the right memory."""
-
-    def commit(tx: Tx) -> None:
-        alert = alerts.require(tx, alert_id)
-        is_judged = private_to and feedback.on_alert(tx, alert_id)
-        alerts.save(
-            tx, alert.model_copy(update={"private_to": private_to, "brief": alert.brief if is_judged else None})
-        )
-
-    await kairo.db.write(commit)
-    return await triage(kairo, alert_id)
+async def ask(kairo: Kairo, report: Notification, place: Place, actor: Actor) -> Triage:
+    """A triage with no reply in the channel, as for a slash command."""
+    more = {"reporter": actor.id, "asked": True}
+    alert = await kairo.db.write(lambda tx: intake.open_alert(tx, report, place, None, kairo.now(), False, **more))
+    return await finished(kairo, alert.id, KAIRO)
 
 
 async def refine(kairo: Kairo, alert_id: str) -> Triage:
-    """Recall again with what the thread has added. Talk may sharpen a brief but never weakens it."""
-    before = await triage(kairo, alert_id)
-    details = working_memory(await kairo.db.read(messages.discussion, alert_id), kairo.now())
-    if not details or before.judged:
-        return before
-    brief = await recall(kairo, before.alert.query(*details), before.alert.private_to)
-    if not _is_sharper(brief, before.brief):
-        return before
-
-    def commit(tx: Tx) -> Triage:
-        latest = load(tx, alert_id, kairo.now())
-        if latest.judged:
-            return latest
-        alert = latest.alert.model_copy(update={"brief": brief.model_copy(update={"from_thread": True})})
-        alerts.save(tx, alert)
-        posts.redraw(tx, alert_id)
-        return latest.model_copy(update={"alert": alert})
-
-    return await kairo.db.write(commit)
+    """Recall again with what the thread has added. The new brief replaces the old only if it is surer or another."""
+    while True:
+        revision = await kairo.db.read(memory_log.latest)
+        before = await finished(kairo, alert_id, KAIRO)
+        details = working_memory(await kairo.db.read(messages.discussion, alert_id), kairo.now())
+        if not details or before.judged:
+            return before
+        brief = await recall(kairo, before.alert.query(*details), before.alert.private_to)
+        if not _is_sharper(brief, before.brief):
+            return before
+        if await kairo.db.write(_commit_refined, kairo, before.alert, revision, brief, details):
+            return await finished(kairo, alert_id, KAIRO)
 
 
-def load(tx: Tx, alert_id: str, now: datetime, only_if_briefed: bool = False) -> Triage:
-    alert = alerts.require(tx, alert_id)
-    return Triage(alert=alert) if only_if_briefed and not alert.brief else _gather(tx, alert, now)
+def _read(tx: Tx, alert_id: str) -> tuple[Alert | None, int]:
+    return alerts.get(tx, alert_id), memory_log.latest(tx)
 
 
-def _gather(tx: Tx, alert: Alert, now: datetime) -> Triage:
-    episode = episodes.load(tx, [alert.episode_id]).get(alert.episode_id)
-    return Triage(
-        alert=alert,
-        feedback=feedback.on_alert(tx, alert.id),
-        folded=alerts.folded_titles(tx, alert.id),
-        episode=episode if episode and episode.private_to in (None, alert.private_to) else None,
-        mode=channels.mode_of(tx, alert.channel),
-        muted_until=channels.muted_until(tx, alert, now),
-    )
+def _commit(tx: Tx, kairo: Kairo, seen: Alert, revision: int, brief: Brief, reworded: str | None) -> bool:
+    if not (alert := _if_unchanged(tx, seen, revision, brief)):
+        return False
+    is_first = alert.series is None
+    alert = alert.model_copy(update={"brief": brief})
+    if is_first:
+        alert = storms.fold(tx, recurrence.join_series(tx, kairo, alert, reworded), kairo.now())
+    alert = recurrence.counted(tx, kairo, alert)
+    updates.save(tx, alert)
+    if is_first:
+        recurrence.notify_owners(tx, kairo, alert)
+        if kairo.settings.config.probes and not alert.folded_into:
+            jobs.schedule(tx, jobs.Job(probing.PROBE, alert.id))
+        metrics.VERDICTS.labels(brief.verdict).inc()
+    return True
 
 
-def _fold_into_storm(tx: Tx, alert: Alert, now: datetime) -> Alert:
-    """In a storm, an alert whose precedent already has a reply is listed in that reply."""
-    precedent = alert.brief and alert.brief.precedent
-    if not precedent or alert.reporter or not alert.channel:
-        return alert
-    lately = alerts.lately_in(tx, alert.channel, now - _STORM_WINDOW)
-    leader_id = next((leader for leader, problem in lately if problem == precedent.problem_id), None)
-    if len(lately) + 1 < _STORM_FROM or not leader_id:
-        return alert
-    leader = alerts.get(tx, leader_id)
-    if not leader or channels.muted_until(tx, leader, now):
-        return alert
-    posts.redraw(tx, leader_id, 2)
-    return alert.model_copy(update={"folded_into": leader_id})
+def _commit_refined(tx: Tx, kairo: Kairo, seen: Alert, revision: int, brief: Brief, details: list[str]) -> bool:
+    alert = _if_unchanged(tx, seen, revision, brief)
+    if not alert or reading.gather(tx, alert, kairo.now()).judged:
+        return False
+    if not {said.text for said in messages.discussion(tx, alert.id)}.issuperset(details):
+        return False  # One of the messages was edited or deleted.
+    updates.save(tx, alert.model_copy(update={"brief": brief.model_copy(update={"from_thread": True})}))
+    return True
+
+
+def _if_unchanged(tx: Tx, seen: Alert, revision: int, brief: Brief) -> Alert | None:
+    """The alert as it is now, unless it or an episode in the brief has changed since the memory log's `revision`."""
+    alert = alerts.get(tx, seen.id)
+    if not alert or any(getattr(alert, name) != getattr(seen, name) for name in ("times_stale", "private_to", "brief")):
+        return None
+    quoted = [memory_log.EPISODE + incident_id for incident_id in brief.incident_ids]
+    return None if memory_log.changed_since(tx, revision, quoted) else alert
 
 
 def _is_sharper(new: Brief, old: Brief) -> bool:

@@ -20,7 +20,7 @@ def replay(kairo: Kairo, progress: Callable[[int], object]) -> Report:
     analyser = kairo.memory.analyser
     with kairo.db.snapshot() as tx:
         history = list(episodes.everything(tx))
-        cached = {change.id: change.digest for change in memory_log.since(tx, 0, analyser.id, memory_log.latest(tx))}
+        cached = {row.id: row.entry for row in memory_log.since(tx, 0, analyser.id, memory_log.latest(tx))}
     total = sum(bool(episode.started_at) and episode.review != "draft" for episode in history)
     return backtest(
         history,

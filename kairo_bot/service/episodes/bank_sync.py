@@ -41,22 +41,22 @@ def start(tx: Tx, bank: "Bank", from_scratch: bool = False) -> None:
 
 
 async def sync(kairo: Kairo, _key: str = "") -> float | None:
-    """Send one batch. The change log is the outbox, so a bank added later gets all that came before."""
+    """Send one batch. The memory log is the outbox, so a bank added later gets all that came before."""
     bank = require_bank(kairo)
     await bank.create()
 
-    def read(tx: Tx) -> tuple[list[memory_log.Change], dict[str, Episode | Lesson]]:
+    def read(tx: Tx) -> tuple[list[memory_log.LogRow], dict[str, Episode | Lesson]]:
         page = memory_log.since(tx, _cursor(tx, bank), "", _BATCH)
-        return page, memory_log.contents(tx, [change.id for change in page if change.live])
+        return page, memory_log.contents(tx, [row.id for row in page if row.live])
 
     page, items = await kairo.db.read(read)
     if not page:
         return None
     shared = {item_id: item for item_id, item in items.items() if not item.private_to}
     failed = await _retain(bank, shared) if shared else []
-    for change in page:
-        if change.was_public and change.id not in shared:
-            await bank.delete(change.id)
+    for row in page:
+        if row.was_public and row.id not in shared:
+            await bank.delete(row.id)
 
     def commit(tx: Tx) -> None:
         state.put(tx, _cursor_key(bank), str(page[-1].revision))
@@ -104,7 +104,7 @@ async def _retain(bank: "Bank", items: Mapping[str, Episode | Lesson]) -> list[s
             return [each for item_id, item in items.items() for each in await _retain(bank, {item_id: item})]
         if isinstance(error, BankFailed):
             return list(items)
-        log.error("bank_refused_document", card=next(iter(items)), reason=str(error))
+        log.error("bank_refused_document", item=next(iter(items)), reason=str(error))
     return []
 
 

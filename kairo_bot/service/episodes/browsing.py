@@ -22,11 +22,20 @@ class Queue(NamedTuple):
 
 
 async def search(kairo: Kairo, text: str, actor: Actor, limit: int = 10) -> list[Episode]:
-    query, memory = Query(text=text), kairo.memory
-    ids = await memory.use(lambda index: index.search(memory.read(query), channel=actor.private_channel, limit=limit))
+    query, here = Query(text=text), actor.private_channel
+    ids = await kairo.memory.use(lambda index: index.search(index.analyser.read(query), channel=here, limit=limit))
     ids = list(dict.fromkeys([query.text, query.text.upper(), *ids]))  # An id finds its episode.
     found = await kairo.db.read(episodes.load, ids)
     return [found[each] for each in ids if each in found and actor.sees(found[each].private_to)][:limit]
+
+
+async def get(kairo: Kairo, incident_id: str, actor: Actor) -> Episode:
+    return await kairo.db.read(find, incident_id, actor)
+
+
+async def newest(kairo: Kairo, actor: Actor, offset: int, limit: int) -> tuple[list[Episode], int]:
+    """A page of episodes, and how many there are in all."""
+    return await kairo.db.read(episodes.newest, actor, None, offset, limit)
 
 
 async def show(kairo: Kairo, incident_id: str, actor: Actor) -> list[Version]:

@@ -10,6 +10,7 @@ from kairo_bot.core.episode import Action, Episode, Outcome
 from kairo_bot.core.form import Form
 from kairo_bot.core.notification import Notification
 from kairo_bot.extract.thread import Said, read_thread
+from kairo_bot.service.alerts import updates
 from kairo_bot.service.episodes.storing import find, put
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.service.llm import quoting
@@ -27,16 +28,15 @@ async def draft_resolved(kairo: Kairo, alert_id: str) -> None:
     await kairo.db.write(commit)
 
 
-async def resolve(kairo: Kairo, alert_id: str) -> Episode | None:
+async def resolve(kairo: Kairo, alert_id: str, actor: Actor) -> Episode | None:
     """A person says that it is over."""
 
     def commit(tx: Tx) -> Episode | None:
-        alert, now = alerts.require(tx, alert_id), kairo.now()
+        alert, now = updates.find_to_change(tx, alert_id, actor), kairo.now()
         if not alert.resolved_at:
             latest = alert.latest.model_copy(update={"status": "resolved"})
             alert = alert.model_copy(update={"latest": latest, "resolved_at": now, "last_seen_at": now})
-            alerts.save(tx, alert)
-            posts.redraw(tx, alert_id)
+            updates.save(tx, alert)
         return _draft(tx, kairo, alert.as_episode(), alert_id, even_if_empty=True)
 
     return await kairo.db.write(commit)
@@ -67,8 +67,12 @@ async def draft_thread(
     return await kairo.db.write(commit)
 
 
-def suggested_fix(tx: Tx, episode: Episode) -> tuple[str, str] | None:
+async def suggested_fix(kairo: Kairo, episode: Episode) -> tuple[str, str] | None:
     """For a draft, the fix that its alert's brief led with, and the precedent that it came from."""
+    return await kairo.db.read(_suggested_fix, episode)
+
+
+def _suggested_fix(tx: Tx, episode: Episode) -> tuple[str, str] | None:
     alert = alerts.get(tx, alert_id_for(episode.incident_id)) if episode.review == "draft" else None
     brief = alert and alert.brief
     if brief and brief.precedent and brief.resolution:
@@ -84,13 +88,12 @@ async def confirm(
     def commit(tx: Tx) -> Episode:
         old = find(tx, incident_id, actor)
         episode = (form or Form()).applied_to(old).revised(review="confirmed")
-        if suggestion != "unknown" and (suggested := suggested_fix(tx, old)):
+        if suggestion != "unknown" and (suggested := _suggested_fix(tx, old)):
             fix, precedent_id = suggested
             episode = episode.revised(
                 actions=_with(episode.actions, Action(text=fix, outcome=suggestion)),
                 recurrence_of=precedent_id if suggestion == "worked" else episode.recurrence_of,
             )
-        posts.redraw(tx, alert_id_for(old.incident_id))
         for post in posts.quoting(tx, old.incident_id) if old.review == "draft" else ():
             if post.notice and post.notice.draft_id:
                 posts.replace(tx, post.id, f"{actor.name} confirmed the episode, as {old.incident_id}.")
@@ -109,6 +112,10 @@ async def mark(kairo: Kairo, channel: str, ts: str, reaction: str, outcome: Outc
             thread_changed(tx, kairo, message.alert_id)
 
     await kairo.db.write(commit)
+
+
+async def redraft(kairo: Kairo, alert_id: str) -> None:
+    await kairo.db.write(thread_changed, kairo, alert_id)
 
 
 def thread_changed(tx: Tx, kairo: Kairo, alert_id: str) -> None:
@@ -139,7 +146,6 @@ def _draft(tx: Tx, kairo: Kairo, base: Episode, alert_id: str, even_if_empty: bo
     actions = facts.actions
     for given in tries:
         actions = _with(actions, Action(text=given.action, outcome=given.outcome))
-    posts.redraw(tx, alert_id)
     draft = put(tx, base.revised(**dict(facts) | {"actions": actions, "review": "draft"}), "Kairo", "thread", now)
     quoting.improve_later(tx, kairo, alert_id)
     return draft
@@ -149,7 +155,6 @@ def discard_draft(tx: Tx, alert_id: str) -> None:
     for episode in episodes.load(tx, [episode_id_of(alert_id)]).values():
         if episode.review == "draft":
             episodes.remove(tx, episode.incident_id)
-            posts.redraw(tx, alert_id)
 
 
 def _with(actions: Sequence[Action], new: Action) -> tuple[Action, ...]:

@@ -7,11 +7,14 @@ from kairo_bot.core.alert import Alert, alert_id_for
 from kairo_bot.core.episode import Episode
 from kairo_bot.core.recurrence import Recurrence
 from kairo_bot.llm.quotations import key_of
+from kairo_bot.service.alerts import updates
 from kairo_bot.service.episodes.storing import find, put
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.service.llm import investigator
 from kairo_bot.store import alerts, episodes, feedback, messages, posts, state, steps
 from kairo_bot.store.database import Tx, scrub
+
+FORGOTTEN = "This quoted an episode that has since been forgotten."
 
 
 async def forget(kairo: Kairo, incident_id: str, actor: Actor) -> None:
@@ -37,15 +40,13 @@ def erase(tx: Tx, episode: Episode, actor: Actor, now: datetime) -> None:
     _keep_problem_whole(tx, episode, actor, now)
     for given in feedback.on_episode(tx, incident_id):
         feedback.remove(tx, given)
-        posts.redraw(tx, given.alert_id)
     for alert in alerts.quoting(tx, incident_id):
         _unquote(tx, alert, incident_id)
-    posts.redraw(tx, alert_id_for(incident_id))
     state.remove(tx, key_of(incident_id))
     for investigation_id in steps.quoting(tx, incident_id):
         investigator.withdraw(tx, investigation_id, investigator.FORGOTTEN)
     for post in posts.quoting(tx, incident_id):
-        posts.replace(tx, post.id, "This quoted an episode that has since been forgotten.")
+        posts.replace(tx, post.id, FORGOTTEN)
 
 
 def _keep_problem_whole(tx: Tx, episode: Episode, actor: Actor, now: datetime) -> None:
@@ -60,15 +61,9 @@ def _unquote(tx: Tx, alert: Alert, incident_id: str) -> None:
     """A brief that rested on the episode is made again; one that only ranked it loses that match."""
     if not (brief := alert.brief):
         return
-    others = tuple(match for match in brief.matches if match.incident_id != incident_id)
-    rested_on = any(
-        each.incident_id == incident_id for each in (*brief.citations, *brief.matches[: bool(brief.precedent)])
-    )
-    changes = (
-        {"brief": None, "recurrence": Recurrence()}
-        if rested_on
-        else {"brief": brief.model_copy(update={"matches": others})}
-    )
-    alerts.save(tx, alert.model_copy(update=changes))
-    if brief.precedent:
-        posts.redraw(tx, alert.id)
+    if incident_id in (each.incident_id for each in (*brief.citations, *brief.matches[: bool(brief.precedent)])):
+        updates.mark_stale(tx, alert.model_copy(update={"recurrence": Recurrence()}), even_if_judged=True)
+    else:
+        others = tuple(match for match in brief.matches if match.incident_id != incident_id)
+        alert = alert.model_copy(update={"brief": brief.model_copy(update={"matches": others})})
+        (updates.save if brief.precedent else alerts.save)(tx, alert)  # A reply with no match shows none of them.

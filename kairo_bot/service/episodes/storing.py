@@ -26,18 +26,16 @@ async def store(kairo: Kairo, batch: Sequence[Episode], actor: Actor, origin: Or
         raise InvalidInput(f"incident_id: {repeated[0]} is in the batch more than once")
     now = kairo.now()
     planned = await kairo.db.read(_plan, batch, actor, origin, now)
-    digested = {each.episode.incident_id: each.episode for each in planned if each.episode.review != "draft"}
-    digests = dict(zip(digested, await kairo.memory.pack(list(digested.values())), strict=True))
+    recallable = [each.episode for each in planned if each.episode.review != "draft"]
+    packed = dict(zip(map(memory_log.id_of, recallable), await kairo.memory.pack(recallable), strict=True))
 
     def commit(tx: Tx) -> list[Version]:
         versions = _plan(tx, batch, actor, origin, now)
         for chunk in _chunks(versions):
             episodes.save(tx, chunk)
-            # Someone may have edited an episode while its digest was being made.
-            same = [each.episode for each in chunk if each.episode == digested.get(each.episode.incident_id)]
-            fresh = [(memory_log.id_of(each), digests[each.incident_id]) for each in same]
-            if fresh:
-                memory_log.cache(tx, kairo.memory.analyser.id, fresh)
+        # If someone edited an episode meanwhile, the entries may be out of date, and the index makes them again.
+        if packed and versions == planned:
+            memory_log.cache(tx, kairo.memory.analyser.id, packed)
         return versions
 
     saved = await kairo.db.write(commit) if planned else []

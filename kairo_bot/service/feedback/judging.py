@@ -10,12 +10,11 @@ from kairo_bot.core.episode import Episode, Lesson, Outcome, derived_id
 from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.feedback import Feedback, Judgement
 from kairo_bot.core.form import Form, is_rewording
-from kairo_bot.service.alerts import recurrence
-from kairo_bot.service.briefs import triage
+from kairo_bot.service.alerts import reading, recurrence, updates
 from kairo_bot.service.episodes.forgetting import erase
 from kairo_bot.service.episodes.storing import put
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import alerts, episodes, feedback, posts
+from kairo_bot.store import alerts, episodes, feedback
 from kairo_bot.store.database import Tx
 
 
@@ -23,12 +22,12 @@ async def judge(
     kairo: Kairo, alert_id: str, actor: Actor, kind: Literal["accept", "reject"], shown: str | None = None
 ) -> None:
     """`shown` is the match that the person was looking at, which a refined brief may have replaced."""
-    alert = (await triage.look_up(kairo, alert_id, actor)).alert
-    match = alert.brief and alert.brief.precedent
-    if not match or shown not in (None, match.incident_id):
-        raise InvalidInput("The brief has changed; look again before you judge it")
 
     def commit(tx: Tx) -> None:
+        alert = updates.find_to_change(tx, alert_id, actor)
+        match = alert.brief and alert.brief.precedent
+        if not match or shown not in (None, match.incident_id):
+            raise InvalidInput("The brief has changed; look again before you judge it")
         if (own := _own_judgement(tx, alert_id, actor)) and own.kind == "correct":
             raise InvalidInput(
                 "You have corrected this brief, and the correction stands. Undo it first to take it back."
@@ -49,7 +48,11 @@ def correction_draft(found: Triage) -> Episode:
 
 async def correct(kairo: Kairo, alert_id: str, actor: Actor, form: Form, shown: str | None = None) -> Episode:
     """A reworded cause is still the guessed problem, whose fixes stay; either way the truth outranks the guess."""
-    found = await triage.look_up(kairo, alert_id, actor)
+    return await kairo.db.write(_correct, kairo, alert_id, actor, form, shown)
+
+
+def _correct(tx: Tx, kairo: Kairo, alert_id: str, actor: Actor, form: Form, shown: str | None) -> Episode:
+    found = reading.gather(tx, updates.find_to_change(tx, alert_id, actor), kairo.now())
     opened, brief = correction_draft(found), found.brief
     truth, guess = form.applied_to(opened).revised(review="confirmed"), brief.precedent
     if not (guess or truth.root_cause or truth.actions):
@@ -63,36 +66,32 @@ async def correct(kairo: Kairo, alert_id: str, actor: Actor, form: Form, shown: 
     elif guess:
         is_same = is_rewording(truth.root_cause or "", brief.root_cause or "")
         truth = truth.revised(recurrence_of=guess.incident_id if is_same else None)
-
-    def commit(tx: Tx) -> Episode:
-        _record(tx, kairo, found.alert, actor, "correct", truth.incident_id, teaches=bool(guess) and not agrees)
-        return put(tx, truth, actor.name, "correction", kairo.now())
-
-    return await kairo.db.write(commit)
+    _record(tx, kairo, found.alert, actor, "correct", truth.incident_id, teaches=bool(guess) and not agrees)
+    return put(tx, truth, actor.name, "correction", kairo.now())
 
 
 async def tried(
     kairo: Kairo, alert_id: str, actor: Actor, action: str, outcome: Outcome, said_in: str | None = None
 ) -> None:
     """Keep an attempt as feedback. Deleting the message that it was `said_in` takes it back."""
-    alert = (await triage.look_up(kairo, alert_id, actor)).alert
-    known = [*alert.brief.resolution, *alert.brief.skip, *alert.brief.avoid] if alert.brief else []
-    advice = next((each for each in known if each.text == action or same_action(each.text, action)), None)
-    text = advice.text if advice else action
-    given = Feedback(
-        id=attempt_id(alert_id, said_in or f"{actor.id} {text}"),
-        alert_id=alert_id,
-        kind="tried",
-        user_id=actor.id,
-        user=actor.name,
-        at=kairo.now(),
-        private_to=alert.private_to,
-        incident_id=advice and advice.incident_ids[0],
-        action=text,
-        outcome=outcome,
-    )
 
     def commit(tx: Tx) -> None:
+        alert = updates.find_to_change(tx, alert_id, actor)
+        known = [*alert.brief.resolution, *alert.brief.skip, *alert.brief.avoid] if alert.brief else []
+        advice = next((each for each in known if each.text == action or same_action(each.text, action)), None)
+        text = advice.text if advice else action
+        given = Feedback(
+            id=attempt_id(alert_id, said_in or f"{actor.id} {text}"),
+            alert_id=alert_id,
+            kind="tried",
+            user_id=actor.id,
+            user=actor.name,
+            at=kairo.now(),
+            private_to=alert.private_to,
+            incident_id=advice and advice.incident_ids[0],
+            action=text,
+            outcome=outcome,
+        )
         feedback.save(tx, given, alert.series)
         recount(tx, kairo, alert_id)
 
@@ -106,15 +105,16 @@ def attempt_id(alert_id: str, said_in: str) -> str:
 
 def recount(tx: Tx, kairo: Kairo, alert_id: str) -> None:
     if alert := alerts.get(tx, alert_id):
-        recurrence.count(tx, kairo, alert)
-        posts.redraw(tx, alert_id)
+        alert = recurrence.counted(tx, kairo, alert)
+        updates.save(tx, alert)
+        recurrence.notify_owners(tx, kairo, alert)
 
 
 async def undo(kairo: Kairo, alert_id: str, actor: Actor) -> None:
     """Take back the latest thing that this person said about the alert."""
-    alert = (await triage.look_up(kairo, alert_id, actor)).alert
 
     def commit(tx: Tx) -> None:
+        alert = updates.find_to_change(tx, alert_id, actor)
         own = [given for given in feedback.on_alert(tx, alert_id) if given.user_id == actor.id]
         if not own:
             raise InvalidInput("You can undo only your own feedback, and you have given none here")
@@ -133,7 +133,6 @@ async def add_note(kairo: Kairo, alert_id: str, actor: Actor, note: str) -> None
             raise InvalidInput("Accept, Reject or Correct first; a note goes with your own feedback")
         noted = own.revised(note=note or None)
         feedback.save(tx, noted.revised(lesson=own.lesson and own.lesson.revised(note=noted.note)))
-        posts.redraw(tx, alert_id)
 
     await kairo.db.write(commit)
 
@@ -164,7 +163,6 @@ def _record(tx: Tx, kairo: Kairo, alert: Alert, actor: Actor, kind: Judgement, a
             corrected_by=about if kind == "correct" else None,
         )
     feedback.save(tx, Feedback(**said, user_id=actor.id, incident_id=about, lesson=lesson))
-    posts.redraw(tx, alert.id)
     metrics.FEEDBACK.labels(kind).inc()
 
 

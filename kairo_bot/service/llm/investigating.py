@@ -11,7 +11,7 @@ from kairo_bot.core.errors import InvalidInput, NotFound, Unavailable
 from kairo_bot.core.investigation import Ask, Step
 from kairo_bot.core.post import Post
 from kairo_bot.jobs.runner import Handler
-from kairo_bot.service.briefs import triage
+from kairo_bot.service.alerts import reading
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.service.llm import quoting
 from kairo_bot.service.llm.investigator import investigate, notice
@@ -45,7 +45,7 @@ async def start(
     as_job: bool = True,
 ) -> str:
     """Commit the question and return its id. `post` is the Slack message that is to show the progress."""
-    alert = (await triage.look_up(kairo, alert_id, actor)).alert if alert_id else None
+    alert = (await reading.look_up(kairo, alert_id, actor)).alert if alert_id else None
     private_to = (alert and alert.private_to) or actor.private_channel
     llm.require(kairo.settings, private_to)
     if len(question) > LONGEST_QUESTION:

@@ -10,6 +10,7 @@ import structlog
 from pydantic import ValidationError
 
 from kairo_bot import llm
+from kairo_bot.core.actor import KAIRO
 from kairo_bot.core.alert import Alert, Triage
 from kairo_bot.core.brief import Plan
 from kairo_bot.core.errors import KairoError
@@ -129,7 +130,7 @@ class _Run:
     async def _subject(self) -> Triage:
         """The alert that the question is about, or else the question as an alert that is never stored."""
         if self._ask.alert_id:
-            return await triage.triage(self._kairo, self._ask.alert_id)
+            return await triage.finished(self._kairo, self._ask.alert_id, KAIRO)
         question = self._steps[0]
         title, _, rest = question.text.partition("\n")
         report = plain_notification(title, rest, sender="person", by_person=True)

@@ -14,7 +14,7 @@ from kairo_bot.jobs.runner import Handler
 from kairo_bot.llm.quotations import Quotations, key_of
 from kairo_bot.service.episodes.storing import put
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import episodes, jobs, messages, posts, state
+from kairo_bot.store import episodes, jobs, messages, state
 from kairo_bot.store.database import Tx
 
 log = structlog.get_logger()
@@ -65,7 +65,6 @@ async def _improve(kairo: Kairo, alert_id: str) -> None:
     def commit(tx: Tx) -> None:
         if read(tx) == (draft, thread):  # Whatever changed a draft has scheduled this job again.
             put(tx, quotations.applied_to(draft), "Kairo's LLM", "thread", kairo.now())
-            posts.redraw(tx, alert_id)
 
     await kairo.db.write(commit)
 

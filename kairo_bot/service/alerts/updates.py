@@ -1,0 +1,37 @@
+"""Saving a changed alert, so that its brief and its reply follow."""
+
+from kairo_bot.core.actor import Actor
+from kairo_bot.core.alert import Alert
+from kairo_bot.core.feedback import is_judged
+from kairo_bot.service.alerts import reading
+from kairo_bot.store import alerts, feedback, jobs, posts
+from kairo_bot.store.database import Tx
+
+TRIAGE = "triage"
+_STORM_DELAY = 2  # Seconds. One edit of a shared reply then covers many alerts.
+
+
+def save(tx: Tx, alert: Alert, delay: float = 0) -> None:
+    """Save it, and within `delay` seconds redraw the reply that shows it."""
+    alerts.save(tx, alert)
+    posts.redraw(tx, alert.id, delay)
+    if alert.folded_into:
+        posts.redraw(tx, alert.folded_into, max(delay, _STORM_DELAY))
+
+
+def mark_stale(tx: Tx, alert: Alert, even_if_judged: bool = False) -> None:
+    """Save it without its brief, and have the triage job make another. A judged brief stays as people saw it."""
+    if alert.brief and not even_if_judged and is_judged(feedback.on_alert(tx, alert.id)):
+        save(tx, alert)
+        return
+    alerts.save(tx, alert.model_copy(update={"brief": None, "times_stale": alert.times_stale + 1}))
+    jobs.schedule(tx, jobs.Job(TRIAGE, alert.id))
+
+
+def find_to_change(tx: Tx, alert_id: str, actor: Actor) -> Alert:
+    """The alert that the actor is about to add to. If its channel has turned private, so does the alert."""
+    alert = reading.find(tx, alert_id, actor)
+    if actor.private_channel == alert.channel and not alert.private_to:
+        alert = alert.model_copy(update={"private_to": alert.channel})
+        alerts.save(tx, alert)
+    return alert

@@ -1,0 +1,12 @@
+"""Give each alert that has no brief a triage job. In format 0001, sending its reply made the brief."""
+
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.execute(
+        "INSERT INTO jobs (kind, key, due_at, attempts) SELECT 'triage', id, 0, 0 FROM alerts WHERE verdict IS NULL"
+    )
