@@ -49,7 +49,7 @@ async def serving(kairo: Kairo) -> AsyncIterator[int]:
             await kairo.db.write(jobs.schedule, chore)
         await stack.enter_async_context(_in_background(kairo, kairo.live.watch()))
         if kairo.bank:
-            await kairo.db.write(bank_sync.start, kairo.bank)
+            await kairo.db.write(jobs.schedule, memory_log.SYNC_BANK)
             await stack.enter_async_context(_in_background(kairo, kairo.bank.watch()))
         stack.push_async_callback(runner.drain, _DRAIN_SECONDS)
         await stack.enter_async_context(_in_background(kairo, runner.run()))

@@ -1,12 +1,14 @@
 """Settings from the environment or `.env`, and the team's rules from an optional YAML file."""
 
 import os
+import re
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
+import yaml
 from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
@@ -55,6 +57,17 @@ class Config(Input):
     pipelines: dict[str, ConfigPath] = Field({}, description="By name, the SQL files that the LLM may read.")
 
 
+def _variables() -> dict[str, str]:
+    given = [*dotenv_values(".env", encoding="utf-8-sig").items(), *os.environ.items()]
+    return {name: value for name, value in given if value}
+
+
+def _webhook_secrets() -> dict[str, SecretStr]:
+    """By sender, from each `KAIRO_<SENDER>_SECRET`."""
+    found = ((re.fullmatch(r"kairo_(\w+)_secret", name.lower()), value) for name, value in _variables().items())
+    return {name[1]: SecretStr(value) for name, value in found if name}
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", frozen=True
@@ -68,10 +81,7 @@ class Settings(BaseSettings):
     kairo_host: str = "127.0.0.1"
     port: int = Field(3000, ge=0, le=65535)
     kairo_api_token: SecretStr | None = None
-    kairo_github_secret: SecretStr | None = None
-    kairo_grafana_secret: SecretStr | None = None
-    kairo_pagerduty_secret: SecretStr | None = None
-    kairo_sentry_secret: SecretStr | None = None
+    webhook_secrets: dict[str, SecretStr] = Field(default_factory=_webhook_secrets)
 
     kairo_data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("kairo"))
     kairo_database_url: SecretStr | None = None
@@ -161,7 +171,9 @@ class Settings(BaseSettings):
     def throwaway(cls, folder: Path) -> "Settings":
         """Defaults that reach none of the team's data or services, whatever the environment says."""
         model = os.environ.get("KAIRO_MODEL") or cls.model_fields["kairo_model"].default
-        return cls.model_construct(kairo_data_dir=folder, kairo_model=model, kairo_log_level="warning")
+        return cls.model_construct(
+            kairo_data_dir=folder, kairo_model=model, kairo_log_level="warning", webhook_secrets={}
+        )
 
     @property
     def lexical_only(self) -> bool:
@@ -173,11 +185,8 @@ class Settings(BaseSettings):
 
     @property
     def secrets(self) -> list[str]:
-        return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
-
-    def webhook_secret(self, sender: str) -> str:
-        secret: SecretStr | None = getattr(self, f"kairo_{sender}_secret", None)
-        return secret.get_secret_value() if secret else ""
+        values = [*dict(self).values(), *self.webhook_secrets.values()]
+        return [value.get_secret_value() for value in values if isinstance(value, SecretStr)]
 
     @cached_property
     def config(self) -> Config:
@@ -199,12 +208,10 @@ def load_settings() -> Settings:
 
 def named_secret(variable: str | None) -> str | None:
     """The YAML file names secrets, and the environment or `.env` holds them."""
-    return (os.environ.get(variable) or dotenv_values(".env", encoding="utf-8-sig").get(variable)) if variable else None
+    return _variables().get(variable or "")
 
 
 def _read_config(path: Path) -> Config:
-    import yaml
-
     try:
         return Config.model_validate(yaml.safe_load(path.read_bytes()) or {}, context=path.absolute().parent)
     except ValidationError as error:

@@ -1,5 +1,6 @@
 import logging
 import os
+import re
 from contextlib import AsyncExitStack, aclosing
 
 import pytest
@@ -23,7 +24,7 @@ settings.load_profile("seeded")
 def _own_environment(monkeypatch, tmp_path):
     """No test may reach the developer's own memory, Slack or bank."""
     for name in os.environ:
-        if name.lower() in Settings.model_fields:
+        if name.lower() in Settings.model_fields or re.fullmatch(r"KAIRO_\w+_SECRET", name):
             monkeypatch.delenv(name)
     monkeypatch.setenv("KAIRO_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)

@@ -5,7 +5,7 @@ import asyncio
 import structlog
 from pydantic import AliasChoices, ConfigDict, Field
 
-from kairo_bot.api.routing import API_CALLER, MEGABYTE, Call, Route, read_body
+from kairo_bot.api.routing import API_CALLER, Call, Route, read_body
 from kairo_bot.core.actor import Place
 from kairo_bot.core.alert import Alert
 from kairo_bot.core.brief import Brief
@@ -14,7 +14,8 @@ from kairo_bot.core.model import ChannelId, Input, Model, Moment, Name, Text, Wo
 from kairo_bot.core.notification import Ignored, Notification, Status
 from kairo_bot.core.page import as_text
 from kairo_bot.core.recurrence import Recurrence
-from kairo_bot.senders import plain_notification, read_webhook
+from kairo_bot.senders import SENDERS, plain_notification, read_webhook
+from kairo_bot.senders.payload import MAX_BYTES
 from kairo_bot.service.alerts import conversation, intake, reading
 from kairo_bot.service.briefs import triage
 from kairo_bot.service.briefs.recall import recall
@@ -93,7 +94,7 @@ async def new_alert(call: Call, query: Where, body: NewAlert) -> Listed | Ignore
 async def webhook(call: Call, query: Where) -> Listed | Ignored:
     """Take a sender's own webhook. A payload that is no alert is answered with the reason."""
     sender = call.request.match_info["sender"]
-    new = read_webhook(sender, await read_body(call.request), call.request.headers)
+    new = read_webhook(sender, await read_body(call.request))
     if isinstance(new, Notification):
         return await _take(call, query, new)
     if new.confirm_url:
@@ -146,12 +147,13 @@ def _listed(alert: Alert, error: str | None) -> Listed:
 
 
 def _is_signed(call: Call, body: bytes) -> bool:
-    return call.is_signed_by(call.request.match_info["sender"], body)
+    sender = SENDERS.get(call.request.match_info["sender"])
+    return sender is not None and call.is_signed_by(sender.name, sender.signing, body)
 
 
 ROUTES = [
     Route("POST", "/api/alert", new_alert),
-    Route("POST", "/api/alert/{sender}", webhook, 4 * MEGABYTE, signed=_is_signed),
+    Route("POST", "/api/alert/{sender}", webhook, MAX_BYTES, signed=_is_signed),
     Route("GET", "/api/alerts", list_alerts),
     Route("POST", "/api/chat", chat),
 ]

@@ -4,7 +4,10 @@ from kairo_bot.api.routing import Call, Route
 from kairo_bot.core.live import Change
 from kairo_bot.core.notification import Ignored
 from kairo_bot.live.deploys import GitHubEvent, read_github
+from kairo_bot.senders.signing import Signing
 from kairo_bot.service.briefs import changes
+
+_GITHUB = Signing("x-hub-signature-256", prefix="sha256=")
 
 
 async def record(call: Call, body: Change) -> Change:
@@ -20,5 +23,5 @@ async def github(call: Call, body: GitHubEvent) -> Change | Ignored:
 
 ROUTES = [
     Route("POST", "/api/changes", record),
-    Route("POST", "/api/changes/github", github, signed=lambda call, body: call.is_signed_by("github", body)),
+    Route("POST", "/api/changes/github", github, signed=lambda call, body: call.is_signed_by("github", _GITHUB, body)),
 ]

@@ -15,7 +15,7 @@ from pydantic import BaseModel, SecretStr, ValidationError
 from kairo_bot.core.actor import Actor, Place
 from kairo_bot.core.errors import Forbidden, InvalidInput, KairoError, NotFound, Unavailable, describe
 from kairo_bot.core.model import Model
-from kairo_bot.senders import signature_is_valid
+from kairo_bot.senders.signing import Signing
 from kairo_bot.service.kairo import Kairo
 
 log = structlog.get_logger()
@@ -38,9 +38,9 @@ class Call:
     locate: Locate
     request: web.Request
 
-    def is_signed_by(self, sender: str, body: bytes) -> bool:
-        secret = self.kairo.settings.webhook_secret(sender)
-        return signature_is_valid(sender, secret, body, self.request.headers)
+    def is_signed_by(self, sender: str, signing: Signing | None, body: bytes) -> bool:
+        secret = self.kairo.settings.webhook_secrets.get(sender)
+        return bool(secret and signing and signing.is_valid(secret.get_secret_value(), body, self.request.headers))
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from tqdm import tqdm
 
 from kairo_bot.cli.running import run
+from kairo_bot.recall.backtest import Report
+from kairo_bot.recall.plot import plot
+from kairo_bot.service.episodes.backtesting import findings, replay, scope, tallies
+from kairo_bot.service.kairo import Kairo
 
-if TYPE_CHECKING:
-    from kairo_bot.recall.backtest import Report
-    from kairo_bot.service.kairo import Kairo
 
-
-@click.command(short_help="Replay memory in time order, and score the answers.")
+@click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @click.option(
     "--plot",
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 )
 def backtest(as_json: bool, plot_file: Path | None) -> None:
     """Replay memory in time order, and count right, wrong and silent answers."""
-    from kairo_bot.recall.plot import plot
-
     if plot_file and plot_file.suffix.lower() != ".svg":
         raise click.UsageError("--plot writes SVG; name a file that ends in .svg.")
     report = run(_replay)
@@ -34,10 +32,6 @@ def backtest(as_json: bool, plot_file: Path | None) -> None:
 
 
 async def _replay(kairo: "Kairo") -> "Report":
-    from tqdm import tqdm
-
-    from kairo_bot.service.episodes.backtesting import replay
-
     with tqdm(unit="episode", disable=None, leave=False) as bar:
 
         def progress(total: int) -> None:
@@ -48,8 +42,6 @@ async def _replay(kairo: "Kairo") -> "Report":
 
 
 def _table(report: "Report") -> Iterator[str]:
-    from kairo_bot.service.episodes.backtesting import findings, scope, tallies
-
     yield scope(report)
     if not report.episodes:
         return

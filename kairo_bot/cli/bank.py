@@ -1,13 +1,10 @@
 """`kairo bank`."""
 
-from typing import TYPE_CHECKING
-
 import click
+from tqdm import tqdm
 
 from kairo_bot.cli.running import operator, run
-
-if TYPE_CHECKING:
-    from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.episodes import bank_sync
 
 
 @click.group()
@@ -18,10 +15,6 @@ def bank() -> None:
 @bank.command()
 def pull() -> None:
     """Rebuild memory from the bank."""
-    from tqdm import tqdm
-
-    from kairo_bot.service.episodes import bank_sync
-
     with tqdm(unit="record", disable=None, leave=False) as progress:
         counts = run(lambda kairo: bank_sync.pull(kairo, operator(), progress.update), with_bank=True)
     click.echo(
@@ -32,10 +25,5 @@ def pull() -> None:
 @bank.command()
 def push() -> None:
     """Have the server send all shared memory to the bank again."""
-    from kairo_bot.service.episodes import bank_sync
-
-    async def work(kairo: "Kairo") -> None:
-        await kairo.db.write(bank_sync.start, bank_sync.require_bank(kairo), from_scratch=True)
-
-    run(work, with_bank=True)
+    run(bank_sync.send_again, with_bank=True)
     click.echo("Queued. `kairo serve` sends it, and `kairo doctor` shows how much is left.")

@@ -1,22 +1,18 @@
 """`kairo catalogue`."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from kairo_bot.cli.running import run, show
-
-if TYPE_CHECKING:
-    from kairo_bot.service.kairo import Kairo
+from kairo_bot.core.errors import InvalidInput
+from kairo_bot.core.page import say, section
+from kairo_bot.prose.episodes import proposals
+from kairo_bot.service.episodes import exporting
+from kairo_bot.service.kairo import Kairo
 
 
 @click.command()
 def catalogue() -> None:
     """List services, and dependencies that episodes propose."""
-    from kairo_bot.core.errors import InvalidInput
-    from kairo_bot.core.page import say, section
-    from kairo_bot.prose.episodes import proposals
-    from kairo_bot.store import episodes
 
     async def work(kairo: "Kairo") -> None:
         await kairo.live.refresh()
@@ -28,6 +24,6 @@ def catalogue() -> None:
             about = (f"{key} {value if isinstance(value, str) else ', '.join(value)}" for key, value in known.items())
             rows.append(" · ".join([name, *about]))
         show(section("Services", rows, "bullets") or say("No catalogue is configured."))
-        show(proposals(await kairo.db.read(lambda tx: catalogue.proposals(episodes.everything(tx)))))
+        show(proposals(catalogue.proposals(exporting.every_episode(kairo))))
 
     run(work)

@@ -1,32 +1,33 @@
 """`kairo compare`: what memory changes about an LLM's investigation."""
 
+import json
+import sqlite3
+import tempfile
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from pydantic import SecretStr
 
+from kairo_bot import llm
 from kairo_bot.cli.demo import samples_path
 from kairo_bot.cli.running import operator, run, show
-
-if TYPE_CHECKING:
-    from kairo_bot.service.kairo import Kairo
-    from kairo_bot.settings import Settings
+from kairo_bot.importing import read_file
+from kairo_bot.prose.investigations import describe
+from kairo_bot.prose.words import count
+from kairo_bot.service.episodes import storing
+from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.llm import investigating
+from kairo_bot.settings import Settings, load_settings
 
 _SAMPLE_ALERT = "RowCountAnomaly fact_shipments\nfact_shipments row count doubled after the nightly load"
 
 
-@click.command(short_help="Investigate with the LLM, without memory and with it.")
+@click.command()
 @click.argument("text", nargs=-1)
 @click.option("--sample", is_flag=True, help="Use invented episodes and a warehouse, and none of your data.")
 def compare(text: tuple[str, ...], sample: bool) -> None:
     """Have the LLM investigate an alert twice: without memory, and with it."""
-    import tempfile
-
-    from kairo_bot import llm
-    from kairo_bot.importing import read_file
-    from kairo_bot.service.episodes import storing
-    from kairo_bot.settings import load_settings
-
     if not text and not sample:
         raise click.UsageError("Give an alert's text, or --sample.")
     settings = load_settings()
@@ -47,10 +48,6 @@ def compare(text: tuple[str, ...], sample: bool) -> None:
 
 
 async def _investigate(kairo: "Kairo", alert: str, use_memory: bool) -> bool:
-    from kairo_bot.prose.investigations import describe
-    from kairo_bot.prose.words import count
-    from kairo_bot.service.llm import investigating
-
     click.secho(f"━━ {'With' if use_memory else 'Without'} memory", fg="cyan", bold=True)
     first, *calls, last = await investigating.run(kairo, alert, operator(), use_memory=use_memory)
     show(describe([first, *calls, last]))
@@ -61,12 +58,6 @@ async def _investigate(kairo: "Kairo", alert: str, use_memory: bool) -> bool:
 
 def _sample(settings: "Settings", folder: Path) -> "Settings":
     """The team's LLM, and nothing else of theirs."""
-    import json
-    import sqlite3
-    from contextlib import closing
-
-    from pydantic import SecretStr
-
     seeds, warehouse, config = samples_path().parent, folder / "warehouse.db", folder / "kairo.yaml"
     with closing(sqlite3.connect(warehouse)) as connection:
         for script in ("warehouse.sql", "fact_shipments.sql"):

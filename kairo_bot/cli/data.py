@@ -1,19 +1,30 @@
 """Commands that move data in and out."""
 
+import asyncio
+import gzip
 import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
+from urllib.parse import quote
 
 import click
+from tqdm import tqdm
 
+from kairo_bot import llm
+from kairo_bot.cli.demo import samples_path
 from kairo_bot.cli.running import operator, run, show
-
-if TYPE_CHECKING:
-    from collections import Counter
-    from collections.abc import Iterator
-
-    from kairo_bot.core.episode import Episode
-    from kairo_bot.service.kairo import Kairo
+from kairo_bot.core.episode import Episode, derived_id
+from kairo_bot.core.errors import InvalidInput
+from kairo_bot.importing import find_files, read_file, to_markdown
+from kairo_bot.importing.columns import ColumnMap
+from kairo_bot.prose import episodes
+from kairo_bot.prose.words import count
+from kairo_bot.service.episodes import exporting, storing
+from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.llm import quoting
 
 _BATCH = 100  # Small transactions, so that a running server's alerts are not kept waiting.
 
@@ -29,10 +40,6 @@ def import_(
     paths: tuple[Path, ...], dry_run: bool, as_json: bool, mappings: tuple[str, ...], samples: bool, use_llm: bool
 ) -> None:
     """Read postmortems, tables and exports into memory."""
-    from kairo_bot.cli.demo import samples_path
-    from kairo_bot.prose import episodes
-    from kairo_bot.prose.words import count
-
     if not paths and not samples:
         raise click.UsageError("Name a file or a folder.")
     if dry_run and use_llm:
@@ -64,23 +71,17 @@ def import_(
 
 
 def _read(paths: list[Path], fields: dict[str, str], skipped: list[str]) -> "Iterator[Episode]":
-    from tqdm import tqdm
-
-    from kairo_bot.core.errors import InvalidInput
-    from kairo_bot.importing import find_files, read_file
-    from kairo_bot.importing.columns import ColumnMap
-
     column_map = ColumnMap(fields)
     files, seen = list(dict.fromkeys(find_files(paths))), dict[str, Path]()
     with tqdm(total=len(files), unit="episode", disable=None, leave=False) as progress:
         for path in files:
             try:
-                episodes = read_file(path, column_map)
+                inside = read_file(path, column_map)
             except InvalidInput as error:
                 skipped.append(f"{path}: {error}")
-                episodes = []
-            progress.total = (progress.total or 0) + len(episodes) - 1
-            for episode in episodes:
+                inside = []
+            progress.total = (progress.total or 0) + len(inside) - 1
+            for episode in inside:
                 if first := seen.get(episode.incident_id):
                     skipped.append(f"{episode.incident_id} in {path}: that id was already read from {first}")
                 else:
@@ -91,14 +92,6 @@ def _read(paths: list[Path], fields: dict[str, str], skipped: list[str]) -> "Ite
 
 
 async def _store(kairo: "Kairo", found: "Iterator[Episode]", use_llm: bool) -> "Counter[str]":
-    import asyncio
-    from collections import Counter
-    from itertools import islice
-
-    from kairo_bot import llm
-    from kairo_bot.service.episodes import storing
-    from kairo_bot.service.llm import quoting
-
     if use_llm:
         llm.require(kairo.settings)
 
@@ -118,29 +111,20 @@ async def _store(kairo: "Kairo", found: "Iterator[Episode]", use_llm: bool) -> "
 @click.option("--markdown", "folder", type=click.Path(file_okay=False, path_type=Path), help="Write postmortems here.")
 def export(folder: Path | None) -> None:
     """Print every episode as JSON Lines, private ones included."""
-    from urllib.parse import quote
-
-    from kairo_bot.core.episode import derived_id
-    from kairo_bot.store import episodes
-
     if folder:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)  # Private episodes are written too.
 
     async def work(kairo: "Kairo") -> None:
-        with kairo.db.snapshot() as tx:
-            if not folder:
-                stream = sys.stdout.buffer
-                stream.writelines(each.model_dump_json().encode() + b"\n" for each in episodes.everything(tx))
-                return
-            from kairo_bot.importing import to_markdown
-
-            written = 0
-            for written, episode in enumerate(episodes.everything(tx), 1):  # noqa: B007
-                name = quote(episode.incident_id, safe="").lstrip(".")[:100]
-                if name != episode.incident_id.upper():  # Keep ids apart where case is ignored, or they were cut.
-                    name += derived_id("", episode.incident_id)
-                (folder / f"{name}.md").write_text(to_markdown(episode), encoding="utf-8")
-            click.echo(f"Wrote {written} to {folder}.")
+        found, written = exporting.every_episode(kairo), 0
+        if not folder:
+            sys.stdout.buffer.writelines(each.model_dump_json().encode() + b"\n" for each in found)
+            return
+        for written, episode in enumerate(found, 1):  # noqa: B007
+            name = quote(episode.incident_id, safe="").lstrip(".")[:100]
+            if name != episode.incident_id.upper():  # Keep ids apart where case is ignored, or they were cut.
+                name += derived_id("", episode.incident_id)
+            (folder / f"{name}.md").write_text(to_markdown(episode), encoding="utf-8")
+        click.echo(f"Wrote {written} to {folder}.")
 
     run(work)
 
@@ -149,15 +133,12 @@ def export(folder: Path | None) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
     """Write everything to FILE, also while the server runs."""
-    import gzip
-
-    from kairo_bot.store import backup as tables
 
     async def work(kairo: "Kairo") -> None:
         partial = file.with_name(file.name + ".partial")  # An earlier backup survives a failed one.
         partial.touch(mode=0o600)
-        with kairo.db.snapshot() as tx, gzip.open(partial, "wt", compresslevel=1, encoding="utf-8") as out:
-            out.writelines(line + "\n" for line in tables.dump(tx))
+        with gzip.open(partial, "wt", compresslevel=1, encoding="utf-8") as out:
+            out.writelines(line + "\n" for line in exporting.backup_lines(kairo))
         partial.replace(file)
 
     run(work)
@@ -168,12 +149,5 @@ def backup(file: Path) -> None:
 @click.argument("file", type=click.File("rb"))
 def restore(file: BinaryIO) -> None:
     """Load a backup into an empty SQLite or PostgreSQL database."""
-    import gzip
-
-    from kairo_bot.store import backup as tables
-
-    rows = run(lambda kairo: kairo.db.write(tables.restore, gzip.open(file)))  # noqa: SIM115
+    rows = run(lambda kairo: exporting.restore(kairo, gzip.open(file)))  # noqa: SIM115
     click.echo(f"Restored {rows:,} rows.")
-
-
-COMMANDS = (import_, export, backup, restore)

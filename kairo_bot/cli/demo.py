@@ -1,16 +1,32 @@
 """`kairo demo`: the real pipeline, on sample episodes in a throwaway memory."""
 
+import secrets
 import sys
+import tempfile
+import threading
+import time
+import webbrowser
+from datetime import UTC, datetime, timedelta
+from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from pydantic import SecretStr
 
 from kairo_bot.cli.running import operator, run, show
-
-if TYPE_CHECKING:
-    from kairo_bot.core.alert import Triage
-    from kairo_bot.service.kairo import Kairo
+from kairo_bot.cli.serve import until_stopped
+from kairo_bot.core.actor import Place
+from kairo_bot.core.alert import Triage
+from kairo_bot.core.form import Form
+from kairo_bot.importing import read_file
+from kairo_bot.prose import briefs
+from kairo_bot.senders import plain_notification
+from kairo_bot.service.alerts import intake
+from kairo_bot.service.briefs import triage
+from kairo_bot.service.episodes import storing
+from kairo_bot.service.feedback import judging
+from kairo_bot.service.kairo import Kairo
+from kairo_bot.settings import Settings
 
 _VENDOR = "PaymentCaptureTimeouts checkout-api\nRazorpay 504 on payment capture, 38% of captures timing out"
 _INTERNAL = "HighLatency orders-api\np99 latency 5.8s, timed out waiting for a connection from the postgres pool"
@@ -23,8 +39,6 @@ _TRUTH = {
 
 
 def samples_path() -> Path:
-    from importlib.resources import files
-
     return Path(str(files("kairo_seeds") / "samples.yaml"))
 
 
@@ -36,14 +50,6 @@ def demo(text: tuple[str, ...], web: bool) -> None:
 
     It needs no Slack, and touches none of your data.
     """
-    import secrets
-    import tempfile
-
-    from pydantic import SecretStr
-
-    from kairo_bot.importing import read_file
-    from kairo_bot.service.episodes import storing
-    from kairo_bot.settings import Settings
 
     async def work(kairo: "Kairo") -> None:
         samples = read_file(samples_path())
@@ -63,10 +69,6 @@ def demo(text: tuple[str, ...], web: bool) -> None:
 
 
 async def _serve(kairo: "Kairo", token: str) -> None:
-    import threading
-    import webbrowser
-
-    from kairo_bot.cli.serve import until_stopped
     from kairo_bot.server import serving
 
     async with serving(kairo) as port:
@@ -79,17 +81,11 @@ async def _serve(kairo: "Kairo", token: str) -> None:
 
 async def _fire_samples(kairo: "Kairo", firing_now: str) -> None:
     """Something for the overview to show: a failure that came back each week, and one that fires now."""
-    from datetime import timedelta
-
-    from kairo_bot.core.actor import Place
-    from kairo_bot.senders import plain_notification
-    from kairo_bot.service.alerts import intake
-    from kairo_bot.service.briefs import triage
 
     async def fire(text: str, ago: timedelta, status: str = "firing") -> None:
         kairo.now = lambda: clock() - ago
         if alert := await intake.notify(kairo, plain_notification(text, sender="demo", status=status), Place()):
-            await triage.run(kairo, alert.id)
+            await triage.finished(kairo, alert.id, operator())
 
     clock = kairo.now
     for days in (23, 16, 9, 2):
@@ -100,11 +96,6 @@ async def _fire_samples(kairo: "Kairo", firing_now: str) -> None:
 
 
 async def _tour(kairo: "Kairo") -> None:
-    from datetime import UTC, datetime, timedelta
-
-    from kairo_bot.core.form import Form
-    from kairo_bot.service.feedback import judging
-
     await _triage(kairo, "1. A vendor's outage", _VENDOR)
     guess = await _triage(kairo, "2. Our own fault, with a fix to avoid", _INTERNAL)
     await _triage(kairo, "3. Something new", _NOVEL)
@@ -119,13 +110,6 @@ async def _tour(kairo: "Kairo") -> None:
 
 
 async def _triage(kairo: "Kairo", heading: str, text: str) -> "Triage":
-    import time
-
-    from kairo_bot.core.actor import Place
-    from kairo_bot.prose import briefs
-    from kairo_bot.senders import plain_notification
-    from kairo_bot.service.briefs import triage
-
     started = time.perf_counter()
     found = await triage.ask(kairo, plain_notification(text, sender="demo"), Place(), operator())
     click.secho(f"\n━━ {heading} ({(time.perf_counter() - started) * 1000:.0f} ms)", fg="cyan", bold=True)

@@ -1,23 +1,25 @@
 """`kairo doctor`: check each part, and name the fix for each fault."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING
+from contextlib import aclosing
 
 import click
 
-if TYPE_CHECKING:
-    from kairo_bot.settings import Settings
+from kairo_bot import llm, logs
+from kairo_bot.app import open_kairo
+from kairo_bot.cli.running import operator
+from kairo_bot.core.errors import InvalidInput, KairoError, Unavailable
+from kairo_bot.core.investigation import Conclusion
+from kairo_bot.recall.embedder import load_embedder
+from kairo_bot.service import upkeep
+from kairo_bot.service.episodes import bank_sync, browsing
+from kairo_bot.settings import Settings, load_settings
 
 
-@click.command(short_help="Check each part, and name the fix for each fault.")
+@click.command()
 def doctor() -> None:
     """Check the tokens, scopes, database, model, Redis, Hindsight and the LLM."""
-    import asyncio
-
-    from kairo_bot import logs
-    from kairo_bot.core.errors import KairoError
-    from kairo_bot.settings import load_settings
-
     settings, healthy = load_settings(), True
     logs.configure("error", settings.secrets)
     for name, check in _CHECKS.items():
@@ -32,16 +34,11 @@ def doctor() -> None:
 
 
 async def _database(settings: "Settings") -> str:
-    from kairo_bot.app import open_kairo
-    from kairo_bot.cli.running import operator
-    from kairo_bot.core.errors import Unavailable
-    from kairo_bot.store import episodes, state
-
     url = settings.kairo_database_url
     try:
         async with open_kairo(settings, with_bank=False) as kairo:
-            await kairo.db.write(state.put, "probe", kairo.now().isoformat())
-            _, total = await kairo.db.read(episodes.newest, operator(), None, 0, 0)
+            await upkeep.try_writing(kairo)
+            _, total = await browsing.newest(kairo, operator(), 0, 0)
     except Unavailable as error:
         raise Unavailable(f"{error}; check {'KAIRO_DATABASE_URL' if url else 'KAIRO_DATA_DIR and its disk'}") from None
     where = "PostgreSQL" if url else settings.kairo_data_dir / "kairo.db"
@@ -49,8 +46,6 @@ async def _database(settings: "Settings") -> str:
 
 
 async def _model(settings: "Settings") -> str:
-    from kairo_bot.recall.embedder import load_embedder
-
     if settings.lexical_only:
         return "set KAIRO_MODEL to match by meaning as well as by words"
     load_embedder(settings.kairo_model)
@@ -58,9 +53,6 @@ async def _model(settings: "Settings") -> str:
 
 
 async def _slack(settings: "Settings") -> str:
-    from contextlib import aclosing
-
-    from kairo_bot.core.errors import InvalidInput
     from kairo_bot.slack.gateway import SCOPES, Gateway
 
     if not settings.slack_bot_token:
@@ -73,9 +65,6 @@ async def _slack(settings: "Settings") -> str:
 
 
 async def _slack_events(settings: "Settings") -> str:
-    from contextlib import aclosing
-
-    from kairo_bot.core.errors import InvalidInput
     from kairo_bot.slack.gateway import Gateway, Refused
 
     if not settings.slack_app_token:
@@ -99,9 +88,6 @@ async def _api(settings: "Settings") -> str:
 
 
 async def _redis(settings: "Settings") -> str:
-    from contextlib import aclosing
-
-    from kairo_bot.core.errors import Unavailable
     from kairo_bot.jobs.redis_broker import RedisBroker
 
     if not settings.kairo_redis_url:
@@ -114,10 +100,6 @@ async def _redis(settings: "Settings") -> str:
 
 
 async def _hindsight(settings: "Settings") -> str:
-    from kairo_bot.app import open_kairo
-    from kairo_bot.core.errors import Unavailable
-    from kairo_bot.service.episodes import bank_sync
-
     if not settings.hindsight_base_url:
         return "set HINDSIGHT_BASE_URL to keep a team bank"
     async with open_kairo(settings) as kairo:
@@ -128,16 +110,13 @@ async def _hindsight(settings: "Settings") -> str:
             raise Unavailable(
                 f"{error}; check HINDSIGHT_BASE_URL, HINDSIGHT_API_KEY and HINDSIGHT_DEADLINE_MS"
             ) from None
-        return f"bank {settings.hindsight_bank_id}, {await kairo.db.read(bank_sync.unsent, bank)} changes to send"
+        return f"bank {settings.hindsight_bank_id}, {await bank_sync.count_unsent(kairo)} changes to send"
 
 
 async def _sources(settings: "Settings") -> str:
-    from kairo_bot.app import open_kairo
-    from kairo_bot.core.errors import Unavailable
-
     config = settings.config
     if not (config.vendors or config.catalogue or config.runbooks):
-        return "set vendors, catalogue or runbooks in KAIRO_CONFIG to check history against the present"
+        return "set vendors, catalogue or runbooks in KAIRO_CONFIG to check briefs against live sources"
     async with open_kairo(settings, with_bank=False) as kairo:
         await kairo.live.refresh()
     skipped = {source: reasons[0] for source, reasons in kairo.live.skipped.items() if reasons}
@@ -147,10 +126,6 @@ async def _sources(settings: "Settings") -> str:
 
 
 async def _llm(settings: "Settings") -> str:
-    from kairo_bot import llm
-    from kairo_bot.core.errors import InvalidInput, KairoError
-    from kairo_bot.core.investigation import Conclusion
-
     if not settings.kairo_llm_base_url:
         return "set KAIRO_LLM_BASE_URL and KAIRO_LLM_MODEL to investigate with an LLM"
     llm.require(settings)

@@ -1,15 +1,16 @@
 """Commands that look through memory and tend it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from kairo_bot.cli import running
 from kairo_bot.cli.running import channel_option, operator, run
-
-if TYPE_CHECKING:
-    from kairo_bot.core.episode import Episode
-    from kairo_bot.core.form import Form
+from kairo_bot.core.episode import Episode
+from kairo_bot.core.form import Form
+from kairo_bot.core.page import line, section
+from kairo_bot.prose import episodes
+from kairo_bot.service.episodes import browsing, capture, editing, forgetting
 
 _PAGE = 20
 _id = click.argument("incident_id", metavar="ID")
@@ -31,16 +32,12 @@ def _form_options(command: Any) -> Any:
 
 
 def _form(given: dict[str, Any]) -> "Form":
-    from kairo_bot.core.form import Form
-
     return Form(
         **{name: "\n".join(value) if isinstance(value, tuple) else value for name, value in given.items() if value}
     )
 
 
 def _print(episode: "Episode") -> None:
-    from kairo_bot.prose import episodes
-
     running.show(episodes.describe(episode))
 
 
@@ -51,8 +48,6 @@ def _print(episode: "Episode") -> None:
 @_form_options
 def remember(service: str | None, started_at: str | None, **given: Any) -> None:
     """Record an incident."""
-    from kairo_bot.service.episodes import editing
-
     _print(run(lambda kairo: editing.remember(kairo, _form(given), operator(), service, started_at)))
 
 
@@ -61,9 +56,6 @@ def remember(service: str | None, started_at: str | None, **given: Any) -> None:
 @channel_option
 def search(text: tuple[str, ...], channel: str | None) -> None:
     """Find episodes."""
-    from kairo_bot.prose import episodes
-    from kairo_bot.service.episodes import browsing
-
     running.show(episodes.listing(run(lambda kairo: browsing.search(kairo, " ".join(text), operator(channel)))))
 
 
@@ -71,9 +63,6 @@ def search(text: tuple[str, ...], channel: str | None) -> None:
 @_id
 def show(incident_id: str) -> None:
     """Print an episode and its versions."""
-    from kairo_bot.prose import episodes
-    from kairo_bot.service.episodes import browsing
-
     versions = run(lambda kairo: browsing.show(kairo, incident_id, operator()))
     running.show(episodes.describe(versions[-1].episode) + episodes.history(versions))
 
@@ -82,10 +71,6 @@ def show(incident_id: str) -> None:
 @click.option("--page", type=click.IntRange(1, 10**6), default=1)
 def review(page: int) -> None:
     """List drafts, imports and disputed episodes."""
-    from kairo_bot.core.page import line, section
-    from kairo_bot.prose import episodes
-    from kairo_bot.service.episodes import browsing
-
     offset = (page - 1) * _PAGE
     items, total = run(lambda kairo: browsing.review_queue(kairo, operator(), offset, _PAGE))
     rows = [episodes.summary(episode) + line(" · often rejected" * disputed) for episode, disputed in items]
@@ -101,8 +86,6 @@ def confirm(incident_id: str, **given: Any) -> None:
 
     Each option that is given replaces what the episode held: `--worked` replaces all of its fixes.
     """
-    from kairo_bot.service.episodes import capture
-
     _print(run(lambda kairo: capture.confirm(kairo, incident_id, operator(), _form(given))))
 
 
@@ -111,8 +94,6 @@ def confirm(incident_id: str, **given: Any) -> None:
 @click.argument("other_id")
 def link(incident_id: str, other_id: str) -> None:
     """Make two episodes one problem."""
-    from kairo_bot.service.episodes import editing
-
     _print(run(lambda kairo: editing.link(kairo, incident_id, other_id, operator())))
 
 
@@ -120,8 +101,6 @@ def link(incident_id: str, other_id: str) -> None:
 @_id
 def fixed(incident_id: str) -> None:
     """Mark a problem as fixed for good."""
-    from kairo_bot.service.episodes import editing
-
     _print(run(lambda kairo: editing.mark_fixed(kairo, incident_id, operator())))
 
 
@@ -130,8 +109,6 @@ def fixed(incident_id: str) -> None:
 @click.argument("newer_id")
 def supersede(incident_id: str, newer_id: str) -> None:
     """Replace an episode's advice with a newer one's."""
-    from kairo_bot.service.episodes import editing
-
     _print(run(lambda kairo: editing.supersede(kairo, incident_id, newer_id, operator())))
 
 
@@ -140,8 +117,6 @@ def supersede(incident_id: str, newer_id: str) -> None:
 @click.argument("version", type=int)
 def revert(incident_id: str, version: int) -> None:
     """Go back to an earlier version of an episode."""
-    from kairo_bot.service.episodes import editing
-
     _print(run(lambda kairo: editing.revert(kairo, incident_id, version, operator())))
 
 
@@ -150,10 +125,5 @@ def revert(incident_id: str, version: int) -> None:
 @click.confirmation_option(prompt="Remove it and all its versions for good?")
 def forget(incident_id: str) -> None:
     """Remove an episode everywhere."""
-    from kairo_bot.service.episodes import forgetting
-
     run(lambda kairo: forgetting.forget(kairo, incident_id, operator()))
     click.echo(f"Forgot {incident_id}. Slack and Hindsight follow as soon as a server is running.")
-
-
-COMMANDS = (remember, search, show, review, confirm, link, fixed, supersede, revert, forget)

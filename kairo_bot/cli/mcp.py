@@ -5,7 +5,7 @@ import click
 from kairo_bot.cli.running import run
 
 
-@click.command(short_help="Serve memory to agents over MCP.")
+@click.command()
 def mcp() -> None:
     """Serve memory to an agent, as MCP tools on standard input and output."""
     try:

@@ -4,8 +4,11 @@ from typing import BinaryIO
 
 import click
 
+from kairo_bot.senders.explain import explain
+from kairo_bot.senders.payload import MAX_BYTES
 
-@click.command(short_help="Show how a payload is read.")
+
+@click.command()
 @click.argument("file", type=click.File("rb"))
 @click.option(
     "--sender", type=str.lower, metavar="NAME", help="Read FILE as this sender's webhook. By default its fields decide."
@@ -15,7 +18,4 @@ def parse(file: BinaryIO, sender: str | None) -> None:
 
     FILE holds JSON; `-` reads standard input. Nothing is stored or posted.
     """
-    from kairo_bot.senders.explain import explain
-    from kairo_bot.senders.payload import MAX_BYTES
-
     click.echo(explain(file.read(MAX_BYTES + 1), sender))

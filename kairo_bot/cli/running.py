@@ -1,15 +1,21 @@
 """What every command that opens memory shares."""
 
-from collections.abc import Awaitable, Callable, Iterable
-from typing import TYPE_CHECKING, TypeVar
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
 
 import click
+from pydantic import ValidationError
 
-if TYPE_CHECKING:
-    from kairo_bot.core.actor import Actor
-    from kairo_bot.core.page import Section
-    from kairo_bot.service.kairo import Kairo
-    from kairo_bot.settings import Settings
+from kairo_bot import logs
+from kairo_bot.app import open_kairo
+from kairo_bot.core.actor import Actor
+from kairo_bot.core.errors import KairoError, describe
+from kairo_bot.core.page import Section, as_text
+from kairo_bot.service.kairo import Kairo
+from kairo_bot.settings import Settings, load_settings
 
 T = TypeVar("T")
 
@@ -17,12 +23,6 @@ channel_option = click.option("--channel", metavar="ID", help="Also use this pri
 
 
 def run(work: Callable[["Kairo"], Awaitable[T]], with_bank: bool = False, settings: "Settings | None" = None) -> T:
-    import asyncio
-
-    from kairo_bot import logs
-    from kairo_bot.app import open_kairo
-    from kairo_bot.settings import load_settings
-
     async def opened(settings: "Settings") -> T:
         logs.configure(settings.kairo_log_level, settings.secrets)
         async with open_kairo(settings, with_bank) as kairo:
@@ -31,18 +31,25 @@ def run(work: Callable[["Kairo"], Awaitable[T]], with_bank: bool = False, settin
     return asyncio.run(opened(settings or load_settings()))
 
 
+@contextmanager
+def as_messages() -> Iterator[None]:
+    """Show the errors that a user can mend as one line, with no traceback."""
+    try:
+        yield
+    except ValidationError as error:
+        raise click.ClickException(describe(error)) from None
+    except BrokenPipeError:
+        raise
+    except (KairoError, OSError) as error:
+        raise click.ClickException(str(error)) from None
+
+
 def operator(channel: str | None = None) -> "Actor":
-    import os
-
-    from kairo_bot.core.actor import Actor
-
     name = os.environ.get("USER") or os.environ.get("USERNAME") or "operator"
     return Actor(f"cli:{name}", name, channel, operator=True)
 
 
 def show(sections: Iterable["Section"]) -> None:
-    from kairo_bot.core.page import as_text
-
     for part in sections:
         first, newline, rest = as_text([part]).partition("\n")
         is_bold = part.heading or part.lines[0][0].style == "bold"

@@ -1,13 +1,14 @@
 """`kairo serve`."""
 
-from typing import TYPE_CHECKING
+import asyncio
+import gc
+import signal
+import sys
 
 import click
 
 from kairo_bot.cli.running import run
-
-if TYPE_CHECKING:
-    from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.kairo import Kairo
 
 
 @click.command()
@@ -24,11 +25,6 @@ def serve() -> None:
 
 
 async def until_stopped() -> None:
-    import asyncio
-    import gc
-    import signal
-    import sys
-
     gc.freeze()  # What start-up built lives for good; scanning it would pause requests.
     sys.setswitchinterval(0.001)  # A busy import thread may then delay the event loop by 1 ms, not 5.
     stopped, loop = asyncio.Event(), asyncio.get_running_loop()

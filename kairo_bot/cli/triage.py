@@ -1,13 +1,13 @@
 """`kairo triage`."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from kairo_bot.cli.running import channel_option, run, show
-
-if TYPE_CHECKING:
-    from kairo_bot.service.kairo import Kairo
+from kairo_bot.core.brief import Query
+from kairo_bot.core.model import MAX_TEXT
+from kairo_bot.prose import briefs
+from kairo_bot.service.briefs.recall import recall
+from kairo_bot.service.kairo import Kairo
 
 
 @click.command()
@@ -20,11 +20,6 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the brief as JSON.")
 def triage(text: tuple[str, ...], channel: str | None, explain: bool, as_json: bool, **about: str | None) -> None:
     """Print the brief for an alert. TEXT `-` reads standard input."""
-    from kairo_bot.core.brief import Query
-    from kairo_bot.core.model import MAX_TEXT
-    from kairo_bot.prose import briefs
-    from kairo_bot.service.briefs.recall import recall
-
     words = " ".join(text)
     if words == "-":
         words = click.open_file("-", encoding="utf-8-sig", errors="replace").read(MAX_TEXT + 1)

@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import ConfigDict, Field, ValidationError
 
 from kairo_bot.api.routing import is_token, read_body, status_of
@@ -19,9 +20,6 @@ from kairo_bot.core.form import BOXES
 from kairo_bot.core.model import Input, Name, Text
 from kairo_bot.prose import words
 from kairo_bot.service.kairo import Kairo
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
 
 ROOT = "/console/"
 NOBODY = Actor("", "")
@@ -151,8 +149,6 @@ def _go(address: str) -> web.Response:
 
 @cache
 def _templates() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
     templates = Environment(
         loader=PackageLoader("kairo_bot.console"),
         autoescape=True,

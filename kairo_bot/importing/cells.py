@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+from dateutil import parser
+
 from kairo_bot.extract.dates import find_minutes
 
 _EMPTY = {"", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "tbd", "unknown", "none"}
@@ -119,8 +121,6 @@ def _counted(number: float) -> datetime:
 
 
 def _spelled(text: str, day_first: bool) -> datetime:
-    from dateutil import parser
-
     def offset(zone: str | None, seconds: int | None) -> int | None:
         if zone and seconds is None and zone not in _ZONES:
             raise LookupError(zone)

@@ -1,15 +1,14 @@
 """HTML, Word and PDF files as lines of light markup, which the postmortem reader understands."""
 
 import re
-from typing import TYPE_CHECKING
+
+from lxml import etree, html
+from lxml.html import HtmlElement
 
 from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.model import MAX_TEXT
 from kairo_bot.extract.roles import Role, role_of
 from kairo_bot.importing.content import checked_archive, parsing
-
-if TYPE_CHECKING:
-    from lxml.html import HtmlElement
 
 MAX_PAGES = 500
 
@@ -25,8 +24,6 @@ _SPACE = re.compile(r"\s+")
 
 
 def html_text(page: str) -> str:
-    from lxml import etree, html
-
     parser = html.HTMLParser(encoding="utf-8")
     try:
         root = html.document_fromstring(page.encode(errors="replace"), parser)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import structlog
@@ -11,14 +10,14 @@ import structlog
 from kairo_bot.core.episode import derived_id
 from kairo_bot.core.errors import InvalidInput, KairoError
 from kairo_bot.core.live import Finding
+from kairo_bot.live import runbooks
+from kairo_bot.live.backstage import read_catalogue
 from kairo_bot.live.catalogue import Catalogue
+from kairo_bot.live.runbooks import Runbook, Stamp
 from kairo_bot.prose.words import duration, one_line
+from kairo_bot.recall.analyser import AnalysedQuery, Analyser
+from kairo_bot.recall.index import Index
 from kairo_bot.settings import Config
-
-if TYPE_CHECKING:
-    from kairo_bot.live.runbooks import Runbook, Stamp
-    from kairo_bot.recall.analyser import AnalysedQuery, Analyser
-    from kairo_bot.recall.index import Index
 
 log = structlog.get_logger()
 
@@ -82,16 +81,11 @@ class LiveSources:
         self.statuses[vendor] = await read_status(vendor, page)
 
     def _read_catalogue(self) -> None:
-        from kairo_bot.live.backstage import read_catalogue
-
         services, skipped = read_catalogue(self._config.catalogue)
         self.catalogue = Catalogue(services | self._config.services)
         self._note_skipped("catalogue", skipped, any_read=bool(services))
 
     def _read_runbooks(self) -> None:
-        from kairo_bot.live import runbooks
-        from kairo_bot.recall.index import Index
-
         assert self._config.runbooks
         folder, analyser = self._config.runbooks.path, self._analyser()
         index, stamps, commits = (self._index or Index(analyser), runbooks.scan(folder), runbooks.commits(folder))

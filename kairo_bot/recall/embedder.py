@@ -1,10 +1,12 @@
 """Sentence embeddings from an ONNX model, on the caller's thread."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import tokenizers
 from numpy.typing import NDArray
 
 from kairo_bot.core.errors import Unavailable
@@ -19,8 +21,6 @@ class Embedder:
     """A mean-pooling sentence model. Thread-safe."""
 
     def __init__(self, name: str, tokenizer: Path, weights: Path) -> None:
-        import tokenizers
-
         self.id = f"{name} {weights.stat().st_size}"  # the size tells most replaced models apart
         loaded = tokenizers.Tokenizer.from_file(str(tokenizer))
         loaded.padding = None
@@ -51,10 +51,11 @@ def _session(weights: Path) -> Any:
     return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
 
 
+@cache
 def load_embedder(model: str) -> Embedder:
     """Load a folder or a Hugging Face model, which is downloaded only if it is not in the cache."""
     try:
-        files = _files_in(Path(model).expanduser()) or _files_in(_cached(model)) or _download(model)
+        files = _files_in(Path(model).expanduser()) or _from_hub(model)
         return Embedder(model, *files)
     except Exception as error:  # the hub, the tokenizer and the runtime share no narrower base class
         raise Unavailable(
@@ -63,28 +64,22 @@ def load_embedder(model: str) -> Embedder:
         ) from error
 
 
-def _files_in(folder: Path | None) -> tuple[Path, Path] | None:
-    if folder and (folder / TOKENIZER).is_file():
+def _files_in(folder: Path) -> tuple[Path, Path] | None:
+    if (folder / TOKENIZER).is_file():
         for name in WEIGHTS:
             if (folder / name).is_file():
                 return folder / TOKENIZER, folder / name
     return None
 
 
-def _cached(model: str) -> Path | None:
-    """The model's folder in the hub's documented cache layout. Importing the hub would slow each start."""
-    home = os.getenv("HF_HOME") or Path(os.getenv("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    cache = Path(os.getenv("HF_HUB_CACHE") or Path(home, "hub")).expanduser()
-    repository = cache / f"models--{model.replace('/', '--')}"
-    main = repository / "refs" / "main"
-    return repository / "snapshots" / main.read_text().strip() if main.is_file() else None
-
-
-def _download(model: str) -> tuple[Path, Path]:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
+def _from_hub(model: str) -> tuple[Path, Path]:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # The library reads this when it is imported.
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import EntryNotFoundError
 
+    cached = try_to_load_from_cache(model, TOKENIZER)
+    if isinstance(cached, str) and (files := _files_in(Path(cached).parent)):
+        return files
     tokenizer = Path(hf_hub_download(model, TOKENIZER))
     try:
         return tokenizer, Path(hf_hub_download(model, WEIGHTS[0]))

@@ -92,10 +92,9 @@ class Finder:
 
 def best_rows(scores: NDArray[np.float32], count: int) -> list[int]:
     """The rows with the highest positive scores; among equals, the last added."""
-    # The best `count` block maxima set a bar that few rows reach, far more cheaply than a partition.
-    blocks = scores[: len(scores) // (4 * count) * 4 * count].reshape(4 * count, -1)
-    cut = np.sort(blocks.max(axis=1, initial=0))[-count]
-    rows = np.flatnonzero(scores >= cut if cut else scores > 0)
+    rows = np.flatnonzero(scores > 0)
+    if len(rows) > count:
+        rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
     best: list[int] = rows[np.argsort(scores[rows], kind="stable")[-count:]].tolist()
     return best
 

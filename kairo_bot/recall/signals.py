@@ -25,7 +25,7 @@ MEANING_PER_COVERAGE = 0.85  # stands in for a missing vector
 
 _MARKS = (1 << MARK_BITS) - 1
 _EMPHASIS = np.array([1 + bool(m & IN_TITLE) + 2 * bool(m & IN_OPENING) for m in range(_MARKS + 1)], np.float32)
-_SIEVE = 1 << 14
+_NO_KEY = -1
 _TINY = 1e-9
 
 
@@ -83,14 +83,11 @@ def _joined(wordings: Sequence[Wording]) -> tuple[Hashes, NDArray[np.intp]]:
 
 
 def _shared(ours: Hashes, theirs: Hashes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The positions of equal terms in our sorted ones and in theirs. A sieve spares most of the searching."""
+    """The positions of equal terms in our sorted ones and in theirs."""
     our_keys, their_keys = ours >> MARK_BITS, theirs >> MARK_BITS
-    sieve = np.zeros(_SIEVE, np.bool_)
-    sieve[our_keys % _SIEVE] = True
-    likely = np.flatnonzero(sieve.take(their_keys & (_SIEVE - 1)))
-    mine = our_keys.searchsorted(their_keys[likely])
-    equal = our_keys.take(mine, mode="clip") == their_keys[likely]
-    return mine[equal], likely[equal]
+    mine = our_keys.searchsorted(their_keys)
+    equal = np.flatnonzero(np.append(our_keys, _NO_KEY)[mine] == their_keys)
+    return mine[equal], equal
 
 
 def _cosines(

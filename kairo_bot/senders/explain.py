@@ -5,29 +5,16 @@ from typing import Any
 
 from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.notification import Ignored, Notification
-from kairo_bot.senders import read_message, read_webhook
+from kairo_bot.senders import SENDERS, read_message, read_webhook
 from kairo_bot.senders.payload import Field, json_object
 
 
 def explain(body: bytes, sender: str | None) -> str:
     payload = json_object(body)
-    sender = sender or _sender_of(Field(payload))
-    result = read_webhook(sender, body, {}) if sender else _read_event(payload)
+    sender = sender or next((name for name, known in SENDERS.items() if known.recognises(Field(payload))), None)
+    result = read_webhook(sender, body) if sender else _read_event(payload)
     how = _why_ignored(result) if isinstance(result, Ignored) else _table(result)
     return f"Read as a {'webhook from ' + sender if sender else 'Slack message'}.\n{how}"
-
-
-def _sender_of(body: Field) -> str | None:
-    telling = {
-        "grafana": body["alerts"] and body["orgId"],
-        "alertmanager": body["alerts"],
-        "pagerduty": body["event"]["event_type"],
-        "opsgenie": body["alert"]["alertId"],
-        "datadog": body["title"] and body["body"],
-        "cloudwatch": body["TopicArn"] or body["AlarmName"],
-        "sentry": body["action"] and body["data"],
-    }
-    return next((sender for sender, field in telling.items() if field), None)
 
 
 def _read_event(payload: dict[str, Any]) -> Notification | Ignored:

@@ -7,28 +7,18 @@ from typing import Any
 
 from kairo_bot.core.notification import Ignored, Notification, Status
 from kairo_bot.senders import states
+from kairo_bot.senders.known import SENDERS
 from kairo_bot.senders.reader import MAX_LINE, ParsedText, notification_from, plain_notification, read_text
 from kairo_bot.senders.relevance import is_chatter, why_no_alert
 from kairo_bot.senders.slack_content import Content, read_content
-from kairo_bot.senders.webhooks import WEBHOOK_SENDERS, alarm_identity
+from kairo_bot.senders.webhooks import WEBHOOK_SENDERS
 
 _SPOKEN_SUBTYPES = (None, "bot_message", "thread_broadcast", "file_share", "me_message")
-_SENDER_NAMES = {
-    **{name: name for name in WEBHOOK_SENDERS},
-    "amazon q": "cloudwatch",
-    "aws chatbot": "cloudwatch",
-    "new relic": "newrelic",
-}
-# A link to a rule or a dashboard is shared by many alerts, so only these identify one.
+_SENDER_NAMES = {part: name for name, sender in SENDERS.items() for part in (name, *sender.bot_names)}
 _LINKS_TO_ONE_ALERT = {
-    "pagerduty": re.compile(r"pagerduty\.com/incidents/(\w+)"),
-    "opsgenie": re.compile(r"(?:opsg\.in/a/i/[^/]+|opsgenie\.com/alert/detail)/([\w-]+)"),
-    "sentry": re.compile(r"//[\w.-]{0,60}sentry[^/]{0,60}/(?:organizations/[^/]+/)?issues/(\d+)"),
-    "newrelic": re.compile(r"newrelic\.com/accounts/\d+/issues/([\w-]+)"),
-    "zabbix": re.compile(r"tr_events\.php\?triggerid=\d+&eventid=(\d+)"),
+    **{name: re.compile(sender.alert_link) for name, sender in SENDERS.items() if sender.alert_link},
     "incident": re.compile(r"^https?://([^?#]{1,90}/incidents?/(?=[a-zA-Z.-]*\d)[\w.-]+)(?:[?#]|/?$)"),
 }
-_CLOUDWATCH_TITLE = re.compile(r"CloudWatch Alarm \| (?P<name>.+?) \| (?P<region>[\w-]+) \| Account: (\d+)")
 
 
 def read_message(message: Mapping[str, Any]) -> Notification | Ignored:
@@ -54,12 +44,12 @@ def _from_bot(message: Mapping[str, Any], content: Content) -> Notification | Ig
     follows = "edited" in message or message.get("thread_ts", message.get("ts")) != message.get("ts")
     if reason := why_no_alert(parsed, sender, stated=bool(stated), look=look, linked=bool(identity), follows=follows):
         return Ignored(reason=reason)
-    if alarm := _CLOUDWATCH_TITLE.match(parsed.title):
-        parsed, identity = replace(parsed, title=alarm["name"]), alarm_identity(*alarm.groups())
-    if identity and (scheme := identity.partition(":")[0]) != "incident":
+    if identity and (scheme := identity.partition(":")[0]) in SENDERS:
         sender = scheme
-    if sender == "sentry":  # its webhook has no project in front
-        parsed = replace(parsed, title=re.sub(r"^\[[\w-]+\] ", "", parsed.title))
+    for known in SENDERS.values():
+        # A title that gives an identity shows whose it is, whatever the bot is called.
+        if (found := known.read_title(parsed)) and (found[1] or known.name == sender):
+            parsed, identity, sender = replace(parsed, title=found[0]), found[1] or identity, known.name
     # These senders' titles say where, and their webhooks lack the fields that their messages have.
     places = [] if sender == "datadog" or (identity and sender in WEBHOOK_SENDERS) else parsed.places()
     return notification_from(

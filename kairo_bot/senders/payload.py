@@ -6,7 +6,7 @@ from typing import Any
 
 from kairo_bot.core.errors import InvalidInput
 
-MAX_BYTES = 10_000_000
+MAX_BYTES = 4 * 2**20
 MAX_ITEMS = 200
 
 

@@ -2,24 +2,19 @@
 
 import hmac
 from collections.abc import Mapping
-
-_SIGNATURE_HEADERS = {
-    "github": "x-hub-signature-256",
-    "grafana": "x-grafana-alerting-signature",
-    "pagerduty": "x-pagerduty-signature",
-    "sentry": "sentry-hook-signature",
-}
-_PREFIXES = {"github": "sha256=", "pagerduty": "v1="}
-_GRAFANA_TIMESTAMP_HEADER = "x-grafana-alerting-timestamp"
+from typing import NamedTuple
 
 
-def signature_is_valid(sender: str, secret: str, body: bytes, headers: Mapping[str, str]) -> bool:
-    """False for a sender that does not sign, and for an empty secret."""
-    if not secret or sender not in _SIGNATURE_HEADERS:
-        return False
-    sent = {name.lower(): value for name, value in headers.items() if value.isascii()}
-    if sender == "grafana" and (timestamp := sent.get(_GRAFANA_TIMESTAMP_HEADER)):
-        body = f"{timestamp}:".encode() + body
-    expected = _PREFIXES.get(sender, "") + hmac.digest(secret.encode(), body, "sha256").hex()
-    offered = sent.get(_SIGNATURE_HEADERS[sender], "").split(",")  # several while a secret is rotated
-    return any(hmac.compare_digest(expected, signature.strip().lower()) for signature in offered)
+class Signing(NamedTuple):
+    header: str
+    prefix: str = ""
+    timestamp_header: str = ""
+    """When this header is sent, its value is signed with the body."""
+
+    def is_valid(self, secret: str, body: bytes, headers: Mapping[str, str]) -> bool:
+        sent = {name.lower(): value for name, value in headers.items() if value.isascii()}
+        if timestamp := sent.get(self.timestamp_header):
+            body = f"{timestamp}:".encode() + body
+        expected = self.prefix + hmac.digest(secret.encode(), body, "sha256").hex()
+        offered = sent.get(self.header, "").split(",")  # There are several while a secret is rotated.
+        return bool(secret) and any(hmac.compare_digest(expected, each.strip().lower()) for each in offered)

@@ -28,7 +28,7 @@ class Kairo:
     watched: dict[str, Callable[[], str | None]] = field(default_factory=dict)
     """The parts that Kairo can work without, each saying what is wrong with it now."""
     triaging: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
-    """By alert, so that a caller who waits for a brief and the triage job share one recall."""
+    """By channel, so that its alerts get their briefs in the order in which they came."""
     backlog: int = 0
     broken: bool = False
     """A background loop has died, and only a restart will help."""

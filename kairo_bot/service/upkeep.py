@@ -46,7 +46,6 @@ async def measure(kairo: Kairo) -> None:
 
     def read(tx: Tx) -> None:
         backlog = {**jobs.count(tx, but=memory_log.SYNC_BANK.kind), "posts": posts.count_owed(tx)}
-        backlog["bank"] = bank_sync.unsent(tx, kairo.bank) if kairo.bank else 0
         for kind, size in backlog.items():
             metrics.BACKLOG.labels(kind).set(size)
         judged = feedback.tally(tx, KAIRO, kairo.now() - timedelta(days=30))
@@ -54,6 +53,7 @@ async def measure(kairo: Kairo) -> None:
 
     with suppress(Unavailable):
         await kairo.db.read(read)
+        metrics.BACKLOG.labels("bank").set(await bank_sync.count_unsent(kairo))
 
 
 async def watch(kairo: Kairo) -> None:

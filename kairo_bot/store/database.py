@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
+from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, exc, make_url
 
 from kairo_bot.core.errors import InvalidInput, Unavailable
@@ -128,8 +130,6 @@ def upsert(tx: Tx, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
 
 @cache
 def _upsert_statement(dialect: str, table: Table) -> Insert:
-    from importlib import import_module
-
     insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
     values = {column.key: insert.excluded[column.key] for column in table.c if not column.primary_key}
     statement: Insert = insert.on_conflict_do_update(index_elements=table.primary_key, set_=values)
@@ -152,7 +152,8 @@ def _sqlite(path: Path) -> Engine:
 
     @event.listens_for(engine, "connect")
     def prepare(connection: Any, _record: object) -> None:
-        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON")
+        with FileLock(path.with_suffix(".lock")):  # Of two processes that turn WAL on at once, one would fail.
+            connection.executescript("PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON")
 
     return engine
 

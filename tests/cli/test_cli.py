@@ -11,6 +11,7 @@ import yaml
 from click.testing import CliRunner
 
 from kairo_bot.cli import main
+from kairo_bot.senders import SENDERS
 from kairo_bot.settings import Settings
 from kairo_bot.slack.gateway import SCOPES
 from tests.support import process
@@ -225,4 +226,6 @@ def test_the_manifests_ask_for_the_scopes_that_doctor_checks(mode):
 def test_every_setting_is_documented():
     documented = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("configuration", "llm"))
 
-    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in documented] == []
+    names = [*(set(Settings.model_fields) - {"webhook_secrets"})]
+    names += [f"kairo_{name}_secret" for name, sender in SENDERS.items() if sender.signing]
+    assert [name for name in names if f"`{name.upper()}`" not in documented] == []

@@ -28,7 +28,7 @@ def sample(file):
 
 
 def hook(sender, body):
-    return read_webhook(sender, json.dumps(body).encode(), {})
+    return read_webhook(sender, json.dumps(body).encode())
 
 
 def read_sample(file):

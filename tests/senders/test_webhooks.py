@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kairo_bot.core.errors import InvalidInput, NotFound
 from kairo_bot.core.notification import Ignored
-from kairo_bot.senders import read_webhook, signature_is_valid
+from kairo_bot.senders import SENDERS, read_webhook
 from kairo_bot.senders.payload import MAX_BYTES
 from tests.senders.posts import SAMPLES, hook, read_sample, sample
 
@@ -34,12 +34,12 @@ from tests.senders.posts import SAMPLES, hook, read_sample, sample
 )
 def test_a_malformed_body_is_refused_by_field(sender, body, field):
     with pytest.raises(InvalidInput, match=f"^{field}: "):
-        read_webhook(sender, body, {})
+        read_webhook(sender, body)
 
 
 def test_an_unknown_sender_is_told_the_known_ones():
-    with pytest.raises(NotFound, match="alertmanager, grafana"):
-        read_webhook("nagios", b"{}", {})
+    with pytest.raises(NotFound, match="alertmanager, cloudwatch"):
+        read_webhook("nagios", b"{}")
 
 
 @pytest.mark.parametrize(
@@ -120,14 +120,13 @@ def signed(body):
     ],
 )
 def test_a_signature_holds_only_for_its_sender_secret_and_body(sender, headers):
-    assert signature_is_valid(sender, "secret", b"{}", headers)
-    assert not signature_is_valid(sender, "secret", b"{ }", headers)
-    assert not signature_is_valid(sender, "other", b"{}", headers)
-    assert not signature_is_valid("datadog", "secret", b"{}", headers)
-    assert not signature_is_valid(sender, "secret", b"{}", dict.fromkeys(headers, "é"))
-    assert not signature_is_valid(sender, "secret", b"{}", {})
+    assert SENDERS[sender].signing.is_valid("secret", b"{}", headers)
+    assert not SENDERS[sender].signing.is_valid("secret", b"{ }", headers)
+    assert not SENDERS[sender].signing.is_valid("other", b"{}", headers)
+    assert not SENDERS[sender].signing.is_valid("secret", b"{}", dict.fromkeys(headers, "é"))
+    assert not SENDERS[sender].signing.is_valid("secret", b"{}", {})
 
 
 def test_an_empty_secret_accepts_nothing():
     headers = {"Sentry-Hook-Signature": hmac.new(b"", b"{}", "sha256").hexdigest()}
-    assert not signature_is_valid("sentry", "", b"{}", headers)
+    assert not SENDERS["sentry"].signing.is_valid("", b"{}", headers)

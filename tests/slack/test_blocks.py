@@ -36,7 +36,7 @@ def test_any_page_fits_and_holds_no_markup(page):
 def test_a_form_fits_and_changes_nothing_when_submitted_as_it_stands(episode):
     form = Form.of(episode)
 
-    assert all(len(node.get("initial_value", "")) <= 3_000 for node in walk(forms.episode(forms.Origin(), form)))
+    assert all(len(node.get("initial_value", "")) <= 3_000 for node in walk(forms.episode(forms.OpenedFrom(), form)))
     assert form.applied_to(episode) == episode
 
 

@@ -1,7 +1,6 @@
 """Counting how often a failure has come back, and telling someone when it is too often."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from kairo_bot.core.alert import FLAP_WINDOW, Alert
 from kairo_bot.core.page import Span, bold, line, link, say
@@ -9,13 +8,12 @@ from kairo_bot.core.post import Notice, Post
 from kairo_bot.core.recurrence import Thresholds, count_recurrence, thresholds_for
 from kairo_bot.prose import briefs, triages
 from kairo_bot.prose.words import duration, one_line
+from kairo_bot.recall.analyser import SAME_REPORT
+from kairo_bot.recall.index import Index
 from kairo_bot.service.alerts import channels
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import alerts, feedback, jobs, posts, state
 from kairo_bot.store.database import Tx
-
-if TYPE_CHECKING:
-    from kairo_bot.recall.index import Index
 
 ESCALATE = "escalate"
 HEADS_UP_FROM = 3  # Different people.
@@ -34,8 +32,6 @@ async def reworded_series(kairo: Kairo, alert: Alert) -> str | None:
     recent = await kairo.db.read(alerts.recent_triaged, since, alert.private_to, _MOST_COMPARED)
 
     def closest(_: "Index") -> str | None:
-        from kairo_bot.recall.analyser import SAME_REPORT
-
         scored = [(kairo.memory.analyser.similarity(alert.wording, each.wording), each.series) for each in recent]
         score, series = max(scored)
         return series if score >= SAME_REPORT else None

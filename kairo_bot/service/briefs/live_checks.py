@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from kairo_bot.core.actor import Actor
 from kairo_bot.core.brief import Advice, Brief, Query
@@ -11,12 +11,10 @@ from kairo_bot.core.live import CLOCK_SKEW, FEED_COVERS_FOR, RECENT, Change, Fin
 from kairo_bot.core.terms import terms_of
 from kairo_bot.live.catalogue import names_in
 from kairo_bot.prose.words import one_line
+from kairo_bot.recall.analyser import AnalysedQuery
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import alerts, changes
 from kairo_bot.store.database import Tx
-
-if TYPE_CHECKING:
-    from kairo_bot.recall.analyser import AnalysedQuery
 
 _MOST_CHANGES = 3
 _MOST_NAMED = 5

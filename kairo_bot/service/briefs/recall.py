@@ -1,18 +1,15 @@
 """From an alert's text to a brief. Stores nothing."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from kairo_bot import metrics
 from kairo_bot.core.brief import Brief, Note, Query
 from kairo_bot.core.errors import InvalidInput, Unavailable
 from kairo_bot.recall.compose import compose
+from kairo_bot.recall.index import Index
 from kairo_bot.service.briefs import live_checks
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import episodes, feedback, memory_log
-
-if TYPE_CHECKING:
-    from kairo_bot.recall.index import Index
 
 
 async def recall(kairo: Kairo, query: Query, private_to: str | None = None) -> Brief:

@@ -18,9 +18,10 @@ from kairo_bot.store.database import Tx
 _STRENGTH = {"no_match": 0, "possible_match": 1, "strong_match": 2}
 
 
-async def run(kairo: Kairo, alert_id: str) -> None:
+async def run(kairo: Kairo, job_key: str) -> None:
     """Give the alert a brief if it has none. If the alert or memory changes meanwhile, start again."""
-    async with kairo.triaging.setdefault(alert_id, asyncio.Lock()):
+    channel, _, alert_id = job_key.partition(" ")
+    async with kairo.triaging.setdefault(channel or alert_id, asyncio.Lock()):
         while True:
             alert, revision = await kairo.db.read(_read, alert_id)
             if not alert or alert.brief:
@@ -34,7 +35,7 @@ async def run(kairo: Kairo, alert_id: str) -> None:
 async def finished(kairo: Kairo, alert_id: str, actor: Actor) -> Triage:
     """For a caller that shows the brief itself, and so does the job now if it is still waiting."""
     while not (found := await reading.look_up(kairo, alert_id, actor)).alert.brief:
-        await run(kairo, alert_id)
+        await run(kairo, updates.triage_job(found.alert).key)
     return found
 
 

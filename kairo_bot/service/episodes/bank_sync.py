@@ -30,14 +30,14 @@ def require_bank(kairo: Kairo) -> "Bank":
     return kairo.bank
 
 
-def unsent(tx: Tx, bank: "Bank") -> int:
-    return memory_log.count_since(tx, _cursor(tx, bank))
+async def count_unsent(kairo: Kairo) -> int:
+    bank = kairo.bank
+    return await kairo.db.read(lambda tx: memory_log.count_since(tx, _cursor(tx, bank))) if bank else 0
 
 
-def start(tx: Tx, bank: "Bank", from_scratch: bool = False) -> None:
-    if from_scratch:
-        state.remove(tx, _cursor_key(bank))
-    jobs.schedule(tx, memory_log.SYNC_BANK)
+async def send_again(kairo: Kairo) -> None:
+    await kairo.db.write(state.remove, _cursor_key(require_bank(kairo)))
+    await kairo.db.write(jobs.schedule, memory_log.SYNC_BANK)
 
 
 async def sync(kairo: Kairo, _key: str = "") -> float | None:
@@ -71,7 +71,7 @@ async def sync(kairo: Kairo, _key: str = "") -> float | None:
 async def pull(kairo: Kairo, actor: Actor, progress: Callable[[int], object]) -> Counter[str]:
     """Add what the bank holds and this memory has never held. What was forgotten here stays forgotten."""
     bank, counts = require_bank(kairo), Counter[str]()
-    in_step = not await kairo.db.read(unsent, bank)
+    in_step = not await count_unsent(kairo)
     revision = await kairo.db.read(memory_log.latest)
     async for page in bank.records():
         found: dict[str, Episode | Lesson] = {}

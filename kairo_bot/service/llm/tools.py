@@ -11,6 +11,7 @@ from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.live import CLOCK_SKEW, RECENT
 from kairo_bot.core.model import clip
 from kairo_bot.core.page import as_text
+from kairo_bot.live import runbooks, warehouse
 from kairo_bot.live.catalogue import names_in
 from kairo_bot.prose.episodes import describe
 from kairo_bot.service.briefs import probing
@@ -77,8 +78,6 @@ async def _changes(kairo: Kairo, _alert: Alert, service: str) -> Seen:
 
 
 async def _runbook(kairo: Kairo, _alert: Alert, wanted: str) -> Seen:
-    from kairo_bot.live import runbooks
-
     def look() -> str:
         settings = kairo.settings.config.runbooks
         assert settings
@@ -99,8 +98,6 @@ async def _probe(kairo: Kairo, alert: Alert, name: str) -> Seen:
 
 
 async def _sql(kairo: Kairo, _alert: Alert, sql: str) -> Seen:
-    from kairo_bot.live import warehouse
-
     url = kairo.settings.kairo_warehouse_url
     assert url
     sql = sql.removeprefix("```sql").strip("`")

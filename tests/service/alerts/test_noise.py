@@ -90,6 +90,7 @@ async def test_flapping_is_named_and_stops_bringing_new_replies(bot):
         bot.advance(minutes=2)
 
     await until(lambda: any("Flapping: fired 5 times" in shown(post) for post in bot.slack.posts()))
+    await bot.idle()
     assert len(bot.slack.posts()) == 2
     assert {each["recurrence"]["count"] for each in await bot.alerts()} == {1}
 
@@ -161,9 +162,10 @@ async def test_a_late_edit_does_not_undo_a_newer_one(bot):
     assert [each["status"] for each in await bot.alerts()] == ["resolved"]
 
 
-async def test_webhooks_take_the_token_as_a_basic_password_or_their_own_signature(start):
-
-    bot = await start(kairo_sentry_secret="sentry-secret")
+async def test_webhooks_take_the_token_as_a_basic_password_or_their_own_signature(start, monkeypatch):
+    monkeypatch.setenv("KAIRO_SENTRY_SECRET", "sentry-secret")
+    bot = await start()
+    assert "sentry-secret" in bot.kairo.settings.secrets
     body = (FIXTURES / "webhooks/sentry-metric-critical.json").read_bytes()
 
     async def status(sender="sentry", **headers):

@@ -70,7 +70,7 @@ async def test_a_fix_is_possibly_stale_once_its_setting_has_changed_again(bot):
 
 
 async def test_github_deployments_to_production_are_recorded_once(start):
-    bot = await start(kairo_github_secret="github-secret")
+    bot = await start(webhook_secrets={"github": "github-secret"})
 
     async def deliver(environment, secret=b"github-secret"):
         deployment = {"sha": "abcdef123456", "ref": "main", "environment": environment, "created_at": now}

@@ -8,5 +8,6 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.execute(
-        "INSERT INTO jobs (kind, key, due_at, attempts) SELECT 'triage', id, 0, 0 FROM alerts WHERE verdict IS NULL"
+        "INSERT INTO jobs (kind, key, due_at, attempts)"
+        " SELECT 'triage', channel || ' ' || id, started_at, 0 FROM alerts WHERE verdict IS NULL"
     )
