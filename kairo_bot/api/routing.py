@@ -23,7 +23,7 @@ log = structlog.get_logger()
 MEGABYTE = 2**20
 API_CALLER = Actor("api", "API")
 _INLINE_BYTES = 32_000  # A larger body is parsed in a thread, to keep acknowledgements prompt.
-_STATUS: dict[type[KairoError], int] = {Forbidden: 403, NotFound: 404, Unavailable: 503}
+_STATUS: dict[type[Exception], int] = {Forbidden: 403, NotFound: 404, Unavailable: 503}
 
 Locate = Callable[[str], Awaitable[Place]]
 
@@ -111,7 +111,7 @@ async def read_body(request: web.Request) -> bytes:
     return await request.read()
 
 
-def status_of(error: KairoError) -> int:
+def status_of(error: Exception) -> int:
     return _STATUS.get(type(error), 400)
 
 
@@ -119,12 +119,10 @@ def status_of(error: KairoError) -> int:
 async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
-    except ValidationError as error:
-        return _error(400, describe(error))
     except Unavailable as error:  # 503, not 429: some senders never retry a 4xx.
         return _error(503, str(error), {"Retry-After": str(max(round(error.retry_after), 1))})
-    except KairoError as error:
-        return _error(status_of(error), str(error))
+    except (KairoError, ValidationError) as error:
+        return _error(status_of(error), describe(error))
     except web.HTTPRequestEntityTooLarge as error:
         return _error(413, error.text or error.reason)
     except web.HTTPError as error:

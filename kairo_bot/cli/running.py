@@ -36,12 +36,10 @@ def as_messages() -> Iterator[None]:
     """Show the errors that a user can mend as one line, with no traceback."""
     try:
         yield
-    except ValidationError as error:
-        raise click.ClickException(describe(error)) from None
     except BrokenPipeError:
         raise
-    except (KairoError, OSError) as error:
-        raise click.ClickException(str(error)) from None
+    except (KairoError, ValidationError, OSError) as error:
+        raise click.ClickException(describe(error)) from None
 
 
 def operator(channel: str | None = None) -> "Actor":

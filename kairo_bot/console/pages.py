@@ -60,8 +60,8 @@ class Visit:
         return Asked.model_validate(dict(self.request.query))
 
     def fail(self, error: KairoError | ValidationError) -> None:
-        self.error = describe(error) if isinstance(error, ValidationError) else str(error)
-        self.status = status_of(error) if isinstance(error, KairoError) else 400
+        self.error = describe(error)
+        self.status = status_of(error)
 
     async def draw(self, template: str, **values: Any) -> web.Response:
         values |= {"visit": self, "csrf": sessions.csrf_token(self.cookie).get_secret_value()}

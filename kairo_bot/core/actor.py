@@ -17,6 +17,7 @@ class Actor:
 
 
 KAIRO = Actor("kairo", "Kairo", operator=True)
+ANYONE = Actor("anyone", "Kairo")  # Sees only shared memory.
 
 
 @dataclass(frozen=True)

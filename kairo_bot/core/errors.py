@@ -29,19 +29,13 @@ class Unavailable(KairoError):
         self.retry_after = retry_after
 
 
-def describe(error: ValidationError) -> str:
-    """One line that names each bad field. It never repeats the value, which may be a secret."""
-    problems = [
-        ": ".join(
-            filter(
-                None,
-                (
-                    ".".join(str(part) for part in e["loc"] if part not in ("int", "float")),
-                    e["msg"].removeprefix("Value error, "),
-                ),
-            )
-        )
-        for e in error.errors(include_input=False, include_url=False)[:MOST_NAMED_FIELDS]
-    ]
+def describe(error: Exception) -> str:
+    """The error in one line. For invalid fields it names each one, but never its value, which may be a secret."""
+    if not isinstance(error, ValidationError):
+        return str(error)
+    problems = []
+    for each in error.errors(include_input=False, include_url=False)[:MOST_NAMED_FIELDS]:
+        field = ".".join(str(part) for part in each["loc"] if part not in ("int", "float"))
+        problems.append(": ".join(filter(None, (field, each["msg"].removeprefix("Value error, ")))))
     more = error.error_count() - len(problems)
     return "; ".join(problems) + (f"; and {more} more" if more else "")

@@ -41,6 +41,17 @@ def _is_channel_id(value: str) -> str:
     return value
 
 
+def _dropping(*blanks: object) -> Any:
+    """A validator that leaves out the fields with these values, so that they take their defaults."""
+
+    def drop(fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value not in blanks}
+
+    return model_validator(mode="before")(drop)
+
+
 ChannelId = Annotated[str, AfterValidator(_is_channel_id), Field(json_schema_extra={"pattern": f"^{_CHANNEL_ID}$"})]
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT), BeforeValidator(_clean)]
 Words = Annotated[str, StringConstraints(min_length=1, max_length=MAX_TEXT), BeforeValidator(_clean)]
@@ -66,23 +77,13 @@ class Model(BaseModel):
 class Input(Model):
     """A model that people and other programs write, where null or an empty string means unknown."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_unknowns(cls, fields: Any) -> Any:
-        if isinstance(fields, dict):
-            return {name: value for name, value in fields.items() if value is not None and value != ""}
-        return fields
+    _drop_unknowns = _dropping(None, "")
 
 
 class Reply(BaseModel):
     """What an LLM fills in. Models write null for a field that they have nothing for."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_nulls(cls, fields: Any) -> Any:
-        return (
-            {name: value for name, value in fields.items() if value is not None} if isinstance(fields, dict) else fields
-        )
+    _drop_nulls = _dropping(None)
 
 
 def clip(text: str, limit: int) -> str:

@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-from pydantic import ValidationError
-
 from kairo_bot.core.episode import NO_VENDOR, Episode, Review, derived_id
 from kairo_bot.core.errors import InvalidInput, describe
 from kairo_bot.core.model import MAX_TEXT
@@ -56,10 +54,8 @@ def read_rows(rows: Mapping[str, Row], column_map: Mapping[str, str], source: st
             if not fields["incident_id"]:
                 fields["incident_id"] = _identify(fields, source, twins)
             episode = Episode.model_validate(fields | {"source": fields["source"] or source})
-        except ValidationError as error:
+        except (InvalidInput, ValueError) as error:  # A ValidationError is a ValueError.
             raise InvalidInput(f"{place}: {describe(error)}") from None
-        except (InvalidInput, ValueError) as error:
-            raise InvalidInput(f"{place}: {error}") from None
         first_place, first = episodes.setdefault(episode.incident_id, (place, episode))
         if first != episode:
             raise InvalidInput(

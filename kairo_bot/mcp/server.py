@@ -134,9 +134,7 @@ def _explaining(tool: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[
     async def run(**arguments: Any) -> Any:
         try:
             return await tool(**arguments)
-        except ValidationError as error:
+        except (KairoError, ValidationError) as error:
             raise ToolError(describe(error)) from None
-        except KairoError as error:
-            raise ToolError(str(error)) from None
 
     return run

@@ -123,20 +123,12 @@ async def _write(slack: Gateway, broker: Broker, post: Post, ts: str | None, con
 
 async def _find(slack: Gateway, post: Post) -> str | None:
     """The message that an interrupted send left in Slack, if it left one."""
-    method, cursor = "conversations.replies" if post.thread_ts else "conversations.history", None
-    since = f"{(post.begun_at or 0) - 60:.6f}"  # Slack's clock is not ours.
-    while True:
-        page = await slack.call(
-            method,
-            channel=post.channel,
-            ts=post.thread_ts,
-            oldest=since,
-            cursor=cursor,
-            limit=200,
-            include_all_metadata=1,
-        )
-        for message in page["messages"]:
+    method = "conversations.replies" if post.thread_ts else "conversations.history"
+    since = f"{(post.begun_at or 0) - 60:.6f}"  # Slack's clock may differ from ours.
+    async for page in slack.pages(
+        method, channel=post.channel, ts=post.thread_ts, oldest=since, include_all_metadata=1
+    ):
+        for message in page:
             if message.get("metadata", {}).get("event_payload", {}).get("id") == post.id:
                 return str(message["ts"])
-        if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
-            return None
+    return None

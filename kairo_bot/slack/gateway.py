@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -85,6 +85,16 @@ class Gateway:
             raise Unavailable(self.problem) from None
         self.problem = None
         return {**dict(response.data), "scopes": response.headers.get("x-oauth-scopes", "")}  # type: ignore[arg-type]
+
+    async def pages(self, method: str, pause: float = 0, **arguments: Any) -> AsyncIterator[list[dict[str, Any]]]:
+        """The messages of a channel or a thread, a page at a time, with `pause` seconds between pages."""
+        cursor = None
+        while True:
+            page = await self.call(method, cursor=cursor, limit=200, **arguments)
+            yield page["messages"]
+            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                return
+            await asyncio.sleep(pause)
 
     async def identity(self) -> Identity:
         if not self._identity:

@@ -118,18 +118,14 @@ async def _offer_draft(kairo: Kairo, slack: Gateway, place: Place, request: Mess
 
 async def _thread(slack: Gateway, channel: str, ts: str) -> list[Raw]:
     found: dict[str, Raw] = {}
-    cursor = None
-    while len(found) < MOST_IN_THREAD:
-        try:
-            page = await slack.call("conversations.replies", channel=channel, ts=ts, cursor=cursor, limit=200)
-        except Refused as refusal:
-            if refusal.code == "thread_not_found":
+    try:
+        async for page in slack.pages("conversations.replies", SECONDS_BETWEEN_READS, channel=channel, ts=ts):
+            found |= {raw["ts"]: raw for raw in page}
+            if len(found) >= MOST_IN_THREAD:
                 break
+    except Refused as refusal:
+        if refusal.code != "thread_not_found":
             raise
-        found |= {raw["ts"]: raw for raw in page["messages"]}
-        if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
-            break
-        await asyncio.sleep(SECONDS_BETWEEN_READS)
     return list(found.values())
 
 

@@ -1,6 +1,5 @@
 """Alerts. The queries on the path from alert to reply are built once."""
 
-import json
 from collections import defaultdict
 from datetime import datetime
 from typing import Any
@@ -10,7 +9,7 @@ from sqlalchemy import Executable, bindparam, case, delete, func, select, true, 
 from kairo_bot.core.actor import Actor
 from kairo_bot.core.alert import Alert
 from kairo_bot.core.notification import Notification
-from kairo_bot.store.database import Tx, upsert
+from kairo_bot.store.database import Tx, quotes, upsert
 from kairo_bot.store.episodes import visible
 from kairo_bot.store.tables import alerts
 
@@ -162,9 +161,7 @@ def folded_titles(tx: Tx, alert_id: str) -> list[str]:
 
 
 def quoting(tx: Tx, incident_id: str) -> list[Alert]:
-    return _load(
-        tx, _DOCUMENT.where(_c.document.contains(json.dumps(incident_id, ensure_ascii=False), autoescape=True))
-    )
+    return _load(tx, _DOCUMENT.where(quotes(alerts, incident_id)))
 
 
 def verdicts(tx: Tx, actor: Actor, since: datetime) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Connections and transactions. Writers take turns on both databases, so no two transactions interleave."""
 
 import asyncio
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, exc, make_url
+from sqlalchemy import URL, ColumnElement, Connection, Engine, Insert, Table, create_engine, event, exc, make_url
 
 from kairo_bot.core.errors import InvalidInput, Unavailable
 
@@ -121,6 +122,11 @@ def scrub(tx: Tx) -> None:
     """Leave no copy of deleted rows in SQLite's write-ahead log."""
     if tx.dialect.name == "sqlite":
         tx.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def quotes(table: Table, incident_id: str) -> ColumnElement[bool]:
+    """Whether a row's JSON document holds the episode's id."""
+    return table.c.document.contains(json.dumps(incident_id, ensure_ascii=False), autoescape=True)
 
 
 def upsert(tx: Tx, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:

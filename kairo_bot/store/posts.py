@@ -1,6 +1,5 @@
 """The outbox to Slack. Each channel has one job, which sends its due posts in order."""
 
-import json
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -11,7 +10,7 @@ from sqlalchemy import bindparam, func, select
 from kairo_bot.core.page import say
 from kairo_bot.core.post import Notice, Post
 from kairo_bot.store import jobs
-from kairo_bot.store.database import Tx, upsert
+from kairo_bot.store.database import Tx, quotes, upsert
 from kairo_bot.store.tables import posts
 
 DELIVER = "deliver"
@@ -85,8 +84,7 @@ def settle(tx: Tx, post: Post, retry_in: float | None = None, /, **learned: Any)
 
 
 def quoting(tx: Tx, incident_id: str) -> list[Post]:
-    needle = json.dumps(incident_id, ensure_ascii=False)
-    query = select(posts.c.document).where(posts.c.document.contains(needle, autoescape=True))
+    query = select(posts.c.document).where(quotes(posts, incident_id))
     return [*map(Post.load, tx.scalars(query))]
 
 

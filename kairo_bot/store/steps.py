@@ -1,13 +1,12 @@
 """The steps of investigations."""
 
-import json
 from collections.abc import Sequence
 from datetime import datetime
 
 from sqlalchemy import delete, select
 
 from kairo_bot.core.investigation import Step
-from kairo_bot.store.database import Tx, upsert
+from kairo_bot.store.database import Tx, quotes, upsert
 from kairo_bot.store.tables import steps
 
 
@@ -34,6 +33,4 @@ def count_unfinished(tx: Tx, since: datetime) -> int:
 
 
 def quoting(tx: Tx, incident_id: str) -> set[str]:
-    needle = json.dumps(incident_id, ensure_ascii=False)
-    holds = steps.c.document.contains(needle, autoescape=True)
-    return set(tx.scalars(select(steps.c.investigation_id).where(holds)))
+    return set(tx.scalars(select(steps.c.investigation_id).where(quotes(steps, incident_id))))

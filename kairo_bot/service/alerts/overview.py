@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from kairo_bot.core.actor import Actor
+from kairo_bot.core.actor import ANYONE, Actor
 from kairo_bot.core.alert import Alert
 from kairo_bot.core.overview import Offender, Scorecard
 from kairo_bot.core.post import Notice, Post
@@ -17,7 +17,6 @@ from kairo_bot.store.database import Tx
 DIGEST = jobs.Job("digest")
 _DAYS = 30  # Enough for a weekly rhythm to show.
 _DIGEST_FROM = timedelta(hours=9)  # After Monday begins, in UTC.
-_ANYONE = Actor("digest", "Kairo")
 
 
 def days_covered(kairo: Kairo) -> int:
@@ -75,8 +74,8 @@ async def digest(kairo: Kairo, _key: str = "") -> float | None:
     key = f"digest:{now - _DIGEST_FROM:%G-%V}"
     if await kairo.db.read(state.get, key):
         return 600
-    returning = [each for each in await offenders(kairo, _ANYONE, 8) if now - each.times[-1] <= timedelta(days=7)]
-    page = overviews.digest(returning, await scorecard(kairo, _ANYONE))
+    returning = [each for each in await offenders(kairo, ANYONE, 8) if now - each.times[-1] <= timedelta(days=7)]
+    page = overviews.digest(returning, await scorecard(kairo, ANYONE))
     quoted = [name for each in returning for advice in each.follow_ups for name in advice.incident_ids]
     notice = Notice(sections=page, incident_ids=(*quoted, *filter(None, (each.incident_id for each in returning))))
 

@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 
-from kairo_bot.core.actor import Actor
+from kairo_bot.core.actor import ANYONE
 from kairo_bot.core.errors import Unavailable
 from kairo_bot.recall.backtest import Report, Tally, backtest
 from kairo_bot.service.kairo import Kairo
@@ -12,7 +12,6 @@ from kairo_bot.store import episodes, memory_log
 
 LATEST = 500
 _REST_SECONDS = 0.02  # After each episode, so that briefs and pages seldom wait for the interpreter.
-_ANYONE = Actor("backtest", "Kairo")
 
 
 def replay(kairo: Kairo, progress: Callable[[int], object]) -> Report:
@@ -59,7 +58,7 @@ class LatestReport:
 
     def _replay(self) -> Report:
         with self._kairo.db.connect() as tx:
-            history, _ = episodes.newest(tx, _ANYONE, None, 0, LATEST)
+            history, _ = episodes.newest(tx, ANYONE, None, 0, LATEST)
         return backtest(history, self._kairo.memory.analyser, progress=self._rest)
 
     def _rest(self) -> None:
