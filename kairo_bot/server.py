@@ -47,12 +47,12 @@ async def serving(kairo: Kairo) -> AsyncIterator[int]:
         await kairo.db.write(jobs.recover, sole_server=not settings.kairo_database_url)
         for chore in (upkeep.EXPIRE, overview.DIGEST):
             await kairo.db.write(jobs.schedule, chore)
-        await stack.enter_async_context(_in_background(kairo, kairo.live.watch()))
+        _in_background(kairo, stack, kairo.live.watch())
         if kairo.bank:
             await kairo.db.write(jobs.schedule, memory_log.SYNC_BANK)
-            await stack.enter_async_context(_in_background(kairo, kairo.bank.watch()))
+            _in_background(kairo, stack, kairo.bank.watch())
         stack.push_async_callback(runner.drain, _DRAIN_SECONDS)
-        await stack.enter_async_context(_in_background(kairo, runner.run()))
+        _in_background(kairo, stack, runner.run())
 
         site = api.build(kairo, slack.place_at_once if slack else _without_slack)
         console.mount(site, kairo)
@@ -61,13 +61,11 @@ async def serving(kairo: Kairo) -> AsyncIterator[int]:
             if settings.slack_signing_secret:
                 site.router.add_post("/slack/events", bolt.receiver(app))
             if token := settings.slack_app_token:
-                await stack.enter_async_context(
-                    _in_background(kairo, bolt.listen(app, kairo, slack, token.get_secret_value()))
-                )
+                _in_background(kairo, stack, bolt.listen(app, kairo, slack, token.get_secret_value()))
         port = await _listen(site, settings, stack)
 
         await indexing
-        await stack.enter_async_context(_in_background(kairo, upkeep.watch(kairo)))
+        _in_background(kairo, stack, upkeep.watch(kairo))
         kairo.not_ready = None
         log.info("ready", host=settings.kairo_host, port=port, slack=bool(slack), hindsight=bool(kairo.bank))
         try:
@@ -142,9 +140,8 @@ async def _listen(site: web.Application, settings: Settings, stack: AsyncExitSta
     return int(runner.addresses[0][1])
 
 
-@asynccontextmanager
-async def _in_background(kairo: Kairo, loop: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    """These loops never end by themselves. If one does, `/healthz` fails to ask for a restart."""
+def _in_background(kairo: Kairo, stack: AsyncExitStack, loop: Coroutine[Any, Any, None]) -> None:
+    """Run a loop until the stack closes. If it ends sooner, `/healthz` fails, to ask for a restart."""
 
     def ended(task: asyncio.Task[None]) -> None:
         if not task.cancelled():
@@ -153,8 +150,5 @@ async def _in_background(kairo: Kairo, loop: Coroutine[Any, Any, None]) -> Async
 
     task = asyncio.create_task(loop)
     task.add_done_callback(ended)
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
+    stack.push_async_callback(asyncio.wait, [task])
+    stack.callback(task.cancel)  # The stack unwinds in reverse, so this comes before the wait.

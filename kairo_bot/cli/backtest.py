@@ -31,7 +31,7 @@ def backtest(as_json: bool, plot_file: Path | None) -> None:
         plot_file.write_text(plot(report), encoding="utf-8")
 
 
-async def _replay(kairo: "Kairo") -> "Report":
+async def _replay(kairo: Kairo) -> Report:
     with tqdm(unit="episode", disable=None, leave=False) as bar:
 
         def progress(total: int) -> None:
@@ -41,7 +41,7 @@ async def _replay(kairo: "Kairo") -> "Report":
         return replay(kairo, progress)
 
 
-def _table(report: "Report") -> Iterator[str]:
+def _table(report: Report) -> Iterator[str]:
     yield scope(report)
     if not report.episodes:
         return

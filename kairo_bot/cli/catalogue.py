@@ -14,7 +14,7 @@ from kairo_bot.service.kairo import Kairo
 def catalogue() -> None:
     """List services, and dependencies that episodes propose."""
 
-    async def work(kairo: "Kairo") -> None:
+    async def work(kairo: Kairo) -> None:
         await kairo.live.refresh()
         if problem := kairo.live.problems.get("catalogue"):
             raise InvalidInput(problem)

@@ -33,7 +33,7 @@ def compare(text: tuple[str, ...], sample: bool) -> None:
     settings = load_settings()
     llm.require(settings)
 
-    async def work(kairo: "Kairo") -> bool:
+    async def work(kairo: Kairo) -> bool:
         if sample:
             await storing.store(kairo, read_file(samples_path()), operator(), "import")
         await kairo.live.refresh()
@@ -47,7 +47,7 @@ def compare(text: tuple[str, ...], sample: bool) -> None:
         raise SystemExit(1)
 
 
-async def _investigate(kairo: "Kairo", alert: str, use_memory: bool) -> bool:
+async def _investigate(kairo: Kairo, alert: str, use_memory: bool) -> bool:
     click.secho(f"━━ {'With' if use_memory else 'Without'} memory", fg="cyan", bold=True)
     first, *calls, last = await investigating.run(kairo, alert, operator(), use_memory=use_memory)
     show(describe([first, *calls, last]))
@@ -56,7 +56,7 @@ async def _investigate(kairo: "Kairo", alert: str, use_memory: bool) -> bool:
     return last.kind == "answer"
 
 
-def _sample(settings: "Settings", folder: Path) -> "Settings":
+def _sample(settings: Settings, folder: Path) -> Settings:
     """The team's LLM, and nothing else of theirs."""
     seeds, warehouse, config = samples_path().parent, folder / "warehouse.db", folder / "kairo.yaml"
     with closing(sqlite3.connect(warehouse)) as connection:

@@ -70,7 +70,7 @@ def import_(
         raise SystemExit(1)
 
 
-def _read(paths: list[Path], fields: dict[str, str], skipped: list[str]) -> "Iterator[Episode]":
+def _read(paths: list[Path], fields: dict[str, str], skipped: list[str]) -> Iterator[Episode]:
     column_map = ColumnMap(fields)
     files, seen = list(dict.fromkeys(find_files(paths))), dict[str, Path]()
     with tqdm(total=len(files), unit="episode", disable=None, leave=False) as progress:
@@ -91,11 +91,11 @@ def _read(paths: list[Path], fields: dict[str, str], skipped: list[str]) -> "Ite
     skipped += [f'--map "{column}": no file has that column' for column in sorted(column_map.unused)]
 
 
-async def _store(kairo: "Kairo", found: "Iterator[Episode]", use_llm: bool) -> "Counter[str]":
+async def _store(kairo: Kairo, found: Iterator[Episode], use_llm: bool) -> Counter[str]:
     if use_llm:
         llm.require(kairo.settings)
 
-    def read_batch() -> list["Episode"]:
+    def read_batch() -> list[Episode]:
         return list(islice(found, _BATCH))
 
     results, batch = Counter[str](), read_batch()
@@ -114,7 +114,7 @@ def export(folder: Path | None) -> None:
     if folder:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)  # Private episodes are written too.
 
-    async def work(kairo: "Kairo") -> None:
+    async def work(kairo: Kairo) -> None:
         found, written = exporting.every_episode(kairo), 0
         if not folder:
             sys.stdout.buffer.writelines(each.model_dump_json().encode() + b"\n" for each in found)
@@ -134,7 +134,7 @@ def export(folder: Path | None) -> None:
 def backup(file: Path) -> None:
     """Write everything to FILE, also while the server runs."""
 
-    async def work(kairo: "Kairo") -> None:
+    async def work(kairo: Kairo) -> None:
         partial = file.with_name(file.name + ".partial")  # An earlier backup survives a failed one.
         partial.touch(mode=0o600)
         with gzip.open(partial, "wt", compresslevel=1, encoding="utf-8") as out:

@@ -51,7 +51,7 @@ def demo(text: tuple[str, ...], web: bool) -> None:
     It needs no Slack, and touches none of your data.
     """
 
-    async def work(kairo: "Kairo") -> None:
+    async def work(kairo: Kairo) -> None:
         samples = read_file(samples_path())
         await storing.store(kairo, samples, operator(), "import")
         await kairo.memory.catch_up()
@@ -68,7 +68,7 @@ def demo(text: tuple[str, ...], web: bool) -> None:
         run(work, settings=Settings.throwaway(Path(folder)).model_copy(update=local))
 
 
-async def _serve(kairo: "Kairo", token: str) -> None:
+async def _serve(kairo: Kairo, token: str) -> None:
     from kairo_bot.server import serving
 
     async with serving(kairo) as port:
@@ -79,7 +79,7 @@ async def _serve(kairo: "Kairo", token: str) -> None:
         await until_stopped()
 
 
-async def _fire_samples(kairo: "Kairo", firing_now: str) -> None:
+async def _fire_samples(kairo: Kairo, firing_now: str) -> None:
     """Something for the overview to show: a failure that came back each week, and one that fires now."""
 
     async def fire(text: str, ago: timedelta, status: str = "firing") -> None:
@@ -95,7 +95,7 @@ async def _fire_samples(kairo: "Kairo", firing_now: str) -> None:
     kairo.now = clock
 
 
-async def _tour(kairo: "Kairo") -> None:
+async def _tour(kairo: Kairo) -> None:
     await _triage(kairo, "1. A vendor's outage", _VENDOR)
     guess = await _triage(kairo, "2. Our own fault, with a fix to avoid", _INTERNAL)
     await _triage(kairo, "3. Something new", _NOVEL)
@@ -109,7 +109,7 @@ async def _tour(kairo: "Kairo") -> None:
     click.echo(f'On your own history: {shown} import POSTMORTEMS_FOLDER, then {shown} triage "..."')
 
 
-async def _triage(kairo: "Kairo", heading: str, text: str) -> "Triage":
+async def _triage(kairo: Kairo, heading: str, text: str) -> Triage:
     started = time.perf_counter()
     found = await triage.ask(kairo, plain_notification(text, sender="demo"), Place(), operator())
     click.secho(f"\n━━ {heading} ({(time.perf_counter() - started) * 1000:.0f} ms)", fg="cyan", bold=True)

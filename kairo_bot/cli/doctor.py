@@ -11,10 +11,12 @@ from kairo_bot.app import open_kairo
 from kairo_bot.cli.running import operator
 from kairo_bot.core.errors import InvalidInput, KairoError, Unavailable
 from kairo_bot.core.investigation import Conclusion
+from kairo_bot.jobs.redis_broker import RedisBroker
 from kairo_bot.recall.embedder import load_embedder
 from kairo_bot.service import upkeep
 from kairo_bot.service.episodes import bank_sync, browsing
 from kairo_bot.settings import Settings, load_settings
+from kairo_bot.slack.gateway import SCOPES, Gateway, Refused
 
 
 @click.command()
@@ -33,7 +35,7 @@ def doctor() -> None:
         raise SystemExit(1)
 
 
-async def _database(settings: "Settings") -> str:
+async def _database(settings: Settings) -> str:
     url = settings.kairo_database_url
     try:
         async with open_kairo(settings, with_bank=False) as kairo:
@@ -45,16 +47,14 @@ async def _database(settings: "Settings") -> str:
     return f"{where}, {total:,} episodes" + ("" if total else "; add some with `kairo import`")
 
 
-async def _model(settings: "Settings") -> str:
+async def _model(settings: Settings) -> str:
     if settings.lexical_only:
         return "set KAIRO_MODEL to match by meaning as well as by words"
     load_embedder(settings.kairo_model)
     return settings.kairo_model
 
 
-async def _slack(settings: "Settings") -> str:
-    from kairo_bot.slack.gateway import SCOPES, Gateway
-
+async def _slack(settings: Settings) -> str:
     if not settings.slack_bot_token:
         return "set SLACK_BOT_TOKEN to answer in Slack"
     async with aclosing(Gateway(settings, settings.slack_bot_token.get_secret_value())) as slack:
@@ -64,9 +64,7 @@ async def _slack(settings: "Settings") -> str:
     return f"signed in to {me.url}, " + ("with every scope" if me.scopes else "which did not list the scopes")
 
 
-async def _slack_events(settings: "Settings") -> str:
-    from kairo_bot.slack.gateway import Gateway, Refused
-
+async def _slack_events(settings: Settings) -> str:
     if not settings.slack_app_token:
         if settings.slack_signing_secret:
             return "HTTP at /slack/events; only Slack's own requests can test the signing secret"
@@ -83,13 +81,11 @@ async def _slack_events(settings: "Settings") -> str:
     return "Socket Mode"
 
 
-async def _api(settings: "Settings") -> str:
+async def _api(settings: Settings) -> str:
     return "the token is set" if settings.kairo_api_token else "set KAIRO_API_TOKEN to use the API and webhooks"
 
 
-async def _redis(settings: "Settings") -> str:
-    from kairo_bot.jobs.redis_broker import RedisBroker
-
+async def _redis(settings: Settings) -> str:
     if not settings.kairo_redis_url:
         return "set KAIRO_REDIS_URL to run replicas"
     async with aclosing(RedisBroker(settings.kairo_redis_url.get_secret_value())) as broker:
@@ -99,7 +95,7 @@ async def _redis(settings: "Settings") -> str:
     return "answering"
 
 
-async def _hindsight(settings: "Settings") -> str:
+async def _hindsight(settings: Settings) -> str:
     if not settings.hindsight_base_url:
         return "set HINDSIGHT_BASE_URL to keep a team bank"
     async with open_kairo(settings) as kairo:
@@ -113,7 +109,7 @@ async def _hindsight(settings: "Settings") -> str:
         return f"bank {settings.hindsight_bank_id}, {await bank_sync.count_unsent(kairo)} changes to send"
 
 
-async def _sources(settings: "Settings") -> str:
+async def _sources(settings: Settings) -> str:
     config = settings.config
     if not (config.vendors or config.catalogue or config.runbooks):
         return "set vendors, catalogue or runbooks in KAIRO_CONFIG to check briefs against live sources"
@@ -125,7 +121,7 @@ async def _sources(settings: "Settings") -> str:
     return "every status page, catalogue and runbook folder was read"
 
 
-async def _llm(settings: "Settings") -> str:
+async def _llm(settings: Settings) -> str:
     if not settings.kairo_llm_base_url:
         return "set KAIRO_LLM_BASE_URL and KAIRO_LLM_MODEL to investigate with an LLM"
     llm.require(settings)
@@ -138,7 +134,7 @@ async def _llm(settings: "Settings") -> str:
     return f"{settings.kairo_llm_model} answers"
 
 
-_CHECKS: dict[str, Callable[["Settings"], Coroutine[None, None, str]]] = {
+_CHECKS: dict[str, Callable[[Settings], Coroutine[None, None, str]]] = {
     "Database": _database,
     "Model": _model,
     "Slack token": _slack,

@@ -31,13 +31,13 @@ def _form_options(command: Any) -> Any:
     return command
 
 
-def _form(given: dict[str, Any]) -> "Form":
+def _form(given: dict[str, Any]) -> Form:
     return Form(
         **{name: "\n".join(value) if isinstance(value, tuple) else value for name, value in given.items() if value}
     )
 
 
-def _print(episode: "Episode") -> None:
+def _print(episode: Episode) -> None:
     running.show(episodes.describe(episode))
 
 

@@ -22,8 +22,8 @@ T = TypeVar("T")
 channel_option = click.option("--channel", metavar="ID", help="Also use this private channel's memory.")
 
 
-def run(work: Callable[["Kairo"], Awaitable[T]], with_bank: bool = False, settings: "Settings | None" = None) -> T:
-    async def opened(settings: "Settings") -> T:
+def run(work: Callable[[Kairo], Awaitable[T]], with_bank: bool = False, settings: Settings | None = None) -> T:
+    async def opened(settings: Settings) -> T:
         logs.configure(settings.kairo_log_level, settings.secrets)
         async with open_kairo(settings, with_bank) as kairo:
             return await work(kairo)
@@ -42,12 +42,12 @@ def as_messages() -> Iterator[None]:
         raise click.ClickException(describe(error)) from None
 
 
-def operator(channel: str | None = None) -> "Actor":
+def operator(channel: str | None = None) -> Actor:
     name = os.environ.get("USER") or os.environ.get("USERNAME") or "operator"
     return Actor(f"cli:{name}", name, channel, operator=True)
 
 
-def show(sections: Iterable["Section"]) -> None:
+def show(sections: Iterable[Section]) -> None:
     for part in sections:
         first, newline, rest = as_text([part]).partition("\n")
         is_bold = part.heading or part.lines[0][0].style == "bold"

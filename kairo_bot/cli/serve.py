@@ -15,7 +15,7 @@ from kairo_bot.service.kairo import Kairo
 def serve() -> None:
     """Run the Slack bot, the HTTP API and the jobs."""
 
-    async def work(kairo: "Kairo") -> None:
+    async def work(kairo: Kairo) -> None:
         from kairo_bot.server import serving
 
         async with serving(kairo):

@@ -25,7 +25,7 @@ def triage(text: tuple[str, ...], channel: str | None, explain: bool, as_json: b
         words = click.open_file("-", encoding="utf-8-sig", errors="replace").read(MAX_TEXT + 1)
     query = Query.model_validate({"text": words, **about})
 
-    async def work(kairo: "Kairo") -> None:
+    async def work(kairo: Kairo) -> None:
         await kairo.live.refresh()
         brief = await recall(kairo, query, channel)
         if as_json:

@@ -74,17 +74,13 @@ async def show(visit: Visit) -> web.Response:
     )
 
 
-async def editor(visit: Visit) -> web.Response:
-    return await _editor(visit, visit.asked.id, queue=None)
-
-
 async def review(visit: Visit) -> web.Response:
     """One episode at a time. A form that comes back with an error stays with its own episode."""
     asked = visit.asked
     queue = await browsing.review_queue(visit.kairo, visit.actor, asked.page - 1, 1)
     if not (queue.items or asked.id):
         return await visit.draw("reviewed", page=episodes.queue_heading(0, 0, queue.total), left=queue.total)
-    return await _editor(visit, asked.id or queue.items[0][0].incident_id, queue)
+    return await editor(visit, queue)
 
 
 async def save(visit: Visit) -> str:
@@ -120,7 +116,8 @@ async def revert(visit: Visit) -> str:
     return url("episode", id=visit.asked.id)
 
 
-async def _editor(visit: Visit, incident_id: str, queue: browsing.Queue | None) -> web.Response:
+async def editor(visit: Visit, queue: browsing.Queue | None = None) -> web.Response:
+    incident_id = queue.items[0][0].incident_id if queue and not visit.asked.id else visit.asked.id
     current = (await browsing.show(visit.kairo, incident_id, visit.actor))[-1]
     episode = current.episode
     return await visit.draw(

@@ -148,7 +148,7 @@ def _go(address: str) -> web.Response:
 
 
 @cache
-def _templates() -> "Environment":
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("kairo_bot.console"),
         autoescape=True,

@@ -5,6 +5,7 @@ from typing import Literal
 
 from aiohttp import web
 
+from kairo_bot import llm
 from kairo_bot.console.pages import Page, Visit, url
 from kairo_bot.core.actor import Place
 from kairo_bot.core.brief import Brief, Query
@@ -14,7 +15,6 @@ from kairo_bot.prose import briefs, triages
 from kairo_bot.senders import plain_notification
 from kairo_bot.service.briefs import triage
 from kairo_bot.service.feedback import judging
-from kairo_bot.service.llm import investigating
 
 _MOST_OFFERED = 15
 
@@ -35,16 +35,13 @@ async def show(visit: Visit) -> web.Response:
         why=briefs.explain(brief, now)[1:],
         ids={found.alert.episode_id, *brief.incident_ids},
         own=[given for given in found.feedback if given.user_id == visit.actor.id],
-        can_investigate=investigating.available(visit.kairo),
+        can_investigate=not llm.refusal(visit.kairo.settings),
     )
 
 
-async def accept(visit: Visit) -> None:
-    await _judge(visit, "accept")
-
-
-async def reject(visit: Visit) -> None:
-    await _judge(visit, "reject")
+async def judge(visit: Visit) -> None:
+    kind: Literal["accept", "reject"] = "accept" if visit.typed["do"] == "accept" else "reject"
+    await judging.judge(visit.kairo, visit.asked.id, visit.actor, kind, visit.typed.get("shown", ""))
 
 
 async def failed(visit: Visit) -> None:
@@ -81,16 +78,12 @@ async def correct(visit: Visit) -> str:
     return url("triage", id=visit.asked.id)
 
 
-async def _judge(visit: Visit, kind: Literal["accept", "reject"]) -> None:
-    await judging.judge(visit.kairo, visit.asked.id, visit.actor, kind, visit.typed.get("shown", ""))
-
-
 def _suggested(brief: Brief | None) -> list[str]:
     advice = (*brief.resolution, *brief.avoid, *brief.skip)[:_MOST_OFFERED] if brief else ()
     return list(dict.fromkeys(" ".join(each.text.split()) for each in advice))
 
 
 PAGES = [
-    Page("triage", show, {"accept": accept, "reject": reject, "failed": failed, "undo": undo, "note": note}),
+    Page("triage", show, {"accept": judge, "reject": judge, "failed": failed, "undo": undo, "note": note}),
     Page("correct", correction, {"correct": correct}),
 ]

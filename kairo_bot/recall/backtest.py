@@ -30,10 +30,6 @@ class Tally(Model):
     wrong: int = 0
     silent: int = 0
 
-    @property
-    def total(self) -> int:
-        return self.right + self.wrong + self.silent
-
 
 class Point(Model):
     """Accuracy over a run of consecutive recurrences."""

@@ -96,9 +96,8 @@ async def on_undo(kairo: Kairo, origin: OpenedFrom, actor: Actor) -> None:
 
 async def on_why(kairo: Kairo, body: Body, origin: OpenedFrom, actor: Actor) -> None:
     found = await triage.finished(kairo, origin.subject, actor)
-    await respond_privately(
-        body["response_url"], blocks.message(briefs.explain(found.brief, kairo.now())) | _thread_of(body)
-    )
+    where = {"thread_ts": body.get("message", {}).get("thread_ts")}
+    await respond_privately(body["response_url"], blocks.message(briefs.explain(found.brief, kairo.now())) | where)
 
 
 async def on_correct(kairo: Kairo, slack: Gateway, body: Body, origin: OpenedFrom, actor: Actor) -> None:
@@ -124,7 +123,7 @@ async def on_forget(kairo: Kairo, body: Body, origin: OpenedFrom, actor: Actor) 
     await forgetting.forget(kairo, origin.subject, actor)
     await respond_privately(body.get("response_url"), blocks.message(say(f"Forgot {origin.subject}.")))
     if not origin.channel:
-        await home.refresh(kairo, actor.id)
+        await kairo.schedule(home.PUBLISH, actor.id)
 
 
 async def save_correction(kairo: Kairo, view: Body, origin: OpenedFrom, actor: Actor) -> None:
@@ -146,7 +145,7 @@ async def save_episode(kairo: Kairo, view: Body, origin: OpenedFrom, actor: Acto
         episode = await editing.remember(kairo, forms.read(view), actor)
     await respond_privately(origin.response_url, blocks.message(episodes.saved(episode)))
     if not origin.channel:
-        await home.refresh(kairo, actor.id)
+        await kairo.schedule(home.PUBLISH, actor.id)
 
 
 async def on_ask(kairo: Kairo, slack: Gateway, body: Body, actor: Actor, place: Place) -> None:
@@ -178,8 +177,3 @@ async def _refresh(kairo: Kairo, origin: OpenedFrom, actor: Actor) -> None:
     if origin.response_url:
         found = await triage.finished(kairo, origin.subject.split()[0], actor)
         await respond_privately(origin.response_url, replies.triage(found, kairo.now()), replace=True)
-
-
-def _thread_of(body: Body) -> dict[str, str]:
-    thread_ts = body.get("message", {}).get("thread_ts")
-    return {"thread_ts": thread_ts} if thread_ts else {}

@@ -25,11 +25,7 @@ def register(app: AsyncApp) -> None:
 
 async def on_opened(kairo: Kairo, event: dict[str, Any]) -> None:
     if event.get("tab") == "home":
-        await refresh(kairo, event["user"])
-
-
-async def refresh(kairo: Kairo, user_id: str) -> None:
-    await kairo.schedule(PUBLISH, user_id)
+        await kairo.schedule(PUBLISH, event["user"])
 
 
 async def publish(kairo: Kairo, slack: Gateway, user_id: str) -> None:

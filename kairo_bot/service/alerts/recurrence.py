@@ -31,7 +31,7 @@ async def reworded_series(kairo: Kairo, alert: Alert) -> str | None:
     since = kairo.now() - thresholds_of(kairo, alert).report_window
     recent = await kairo.db.read(alerts.recent_triaged, since, alert.private_to, _MOST_COMPARED)
 
-    def closest(_: "Index") -> str | None:
+    def closest(_: Index) -> str | None:
         scored = [(kairo.memory.analyser.similarity(alert.wording, each.wording), each.series) for each in recent]
         score, series = max(scored)
         return series if score >= SAME_REPORT else None
@@ -69,11 +69,8 @@ def counted(tx: Tx, kairo: Kairo, alert: Alert) -> Alert:
         times.append((alert.counts_as, alert.started_at))
     firings, reports = ([at for kind, at in times if kind == wanted] for wanted in ("firing", "report"))
     tries = feedback.tries(tx, series, now - thresholds.window, alert.private_to)
-    return alert.model_copy(
-        update={
-            "recurrence": count_recurrence(thresholds, firings, reports if alert.reporter else (), tries, alert.id, now)
-        }
-    )
+    recurrence = count_recurrence(thresholds, firings, reports if alert.reporter else (), tries, alert.id, now)
+    return alert.model_copy(update={"recurrence": recurrence})
 
 
 def notify_owners(tx: Tx, kairo: Kairo, alert: Alert) -> None:

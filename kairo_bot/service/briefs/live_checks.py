@@ -52,7 +52,7 @@ def annotate(
     kairo: Kairo,
     brief: Brief,
     recent: RecentChanges,
-    analysed: "AnalysedQuery",
+    analysed: AnalysedQuery,
     cited: dict[str, Episode],
     private_to: str | None,
 ) -> Brief:

@@ -39,13 +39,12 @@ async def run(kairo: Kairo, alert: Alert, probe: Probe) -> Finding:
 
 async def probe_alert(kairo: Kairo, alert_id: str) -> None:
     alert = await kairo.db.read(alerts.get, alert_id)
-    results = (
-        await asyncio.gather(*(run(kairo, alert, probe) for probe in await probes_for(kairo, alert))) if alert else []
-    )
+    if not alert or not (probes := await probes_for(kairo, alert)):
+        return
+    results = await asyncio.gather(*(run(kairo, alert, probe) for probe in probes))
 
     def commit(tx: Tx) -> None:
         if latest := alerts.get(tx, alert_id):
             updates.save(tx, latest.model_copy(update={"probed": tuple(results)}))
 
-    if results:
-        await kairo.db.write(commit)
+    await kairo.db.write(commit)

@@ -29,10 +29,6 @@ def handlers(kairo: Kairo) -> dict[str, Handler]:
     return {INVESTIGATE: partial(investigate, kairo), quoting.IMPROVE: quoting.draft_improver(kairo)}
 
 
-def available(kairo: Kairo) -> bool:
-    return not llm.refusal(kairo.settings)
-
-
 async def start(
     kairo: Kairo,
     question: str,
@@ -84,8 +80,8 @@ async def run(
     return await steps(kairo, name, actor)
 
 
-async def steps(kairo: Kairo, investigation_id: str, actor: Actor, after: int = 0) -> list[Step]:
+async def steps(kairo: Kairo, investigation_id: str, actor: Actor) -> list[Step]:
     found = await kairo.db.read(stored.load, investigation_id) if investigation_id.isprintable() else []
     if not found or not found[0].ask or not actor.sees(found[0].ask.private_to):
         raise NotFound("That investigation is not known; it may have expired")
-    return [step for step in found if step.number > after]
+    return found
