@@ -1,20 +1,24 @@
 """The parts that use cases work with."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 from kairo_bot.live.sources import LiveSources
 from kairo_bot.service.memory import Memory
 from kairo_bot.settings import Settings
 from kairo_bot.store import jobs
-from kairo_bot.store.database import Database
+from kairo_bot.store.database import Database, Tx
 
 if TYPE_CHECKING:
     from kairo_bot.bank.client import Bank
+
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @dataclass
@@ -37,3 +41,10 @@ class Kairo:
 
     async def schedule(self, kind: str, key: str = "") -> None:
         await self.db.write(jobs.schedule, jobs.Job(kind, key))
+
+
+def transaction(
+    work: Callable[Concatenate[Tx, Kairo, P], T],
+) -> Callable[Concatenate[Kairo, P], Coroutine[Any, Any, T]]:
+    """For a use case that is one write. Callers await it and leave out the `tx`."""
+    return lambda kairo, /, *args, **kwargs: kairo.db.write(work, kairo, *args, **kwargs)

@@ -3,7 +3,7 @@
 from kairo_bot.core.alert import Message, Triage
 from kairo_bot.core.post import Post
 from kairo_bot.service.alerts import reading, updates
-from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.kairo import Kairo, transaction
 from kairo_bot.store import alerts, messages, posts
 from kairo_bot.store.database import Tx
 
@@ -51,11 +51,8 @@ async def record_sent(kairo: Kairo, post: Post, ts: str, drawn: str) -> None:
     await kairo.db.write_unsynced(commit)
 
 
-async def relocate(kairo: Kairo, alert_id: str, private_to: str | None) -> None:
+@transaction
+def relocate(tx: Tx, kairo: Kairo, alert_id: str, private_to: str | None) -> None:
     """The alert's channel is more private than it was, or less, so its brief must come from other memory."""
-
-    def commit(tx: Tx) -> None:
-        if alert := alerts.get(tx, alert_id):
-            updates.mark_stale(tx, alert.model_copy(update={"private_to": private_to}), even_if_judged=not private_to)
-
-    await kairo.db.write(commit)
+    if alert := alerts.get(tx, alert_id):
+        updates.mark_stale(tx, alert.model_copy(update={"private_to": private_to}), even_if_judged=not private_to)

@@ -24,7 +24,7 @@ from kairo_bot.service.briefs import triage
 from kairo_bot.service.briefs.recall import recall
 from kairo_bot.service.episodes import browsing, capture, forgetting
 from kairo_bot.service.feedback import judging
-from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.kairo import Kairo, transaction
 from kairo_bot.service.llm import investigating, investigator
 from kairo_bot.store import alerts, episodes, messages, posts
 from kairo_bot.store.database import Tx
@@ -73,12 +73,10 @@ async def take_remark(kairo: Kairo, message: Message, alert_id: str, actor: Acto
     await capture.redraft(kairo, alert_id)
 
 
-async def reply(kairo: Kairo, message: Message, notice: Notice) -> None:
-    def commit(tx: Tx) -> None:
-        is_whole = episodes.load(tx, notice.incident_ids).keys() >= set(notice.incident_ids)
-        posts.send(tx, _reply_to(message, notice if is_whole else Notice(sections=say(forgetting.FORGOTTEN))))
-
-    await kairo.db.write(commit)
+@transaction
+def reply(tx: Tx, kairo: Kairo, message: Message, notice: Notice) -> None:
+    is_whole = episodes.load(tx, notice.incident_ids).keys() >= set(notice.incident_ids)
+    posts.send(tx, _reply_to(message, notice if is_whole else Notice(sections=say(forgetting.FORGOTTEN))))
 
 
 async def chat(kairo: Kairo, alert_id: str, question: str, actor: Actor) -> Notice:

@@ -6,7 +6,7 @@ from kairo_bot.core.post import answer_id_of
 from kairo_bot.service.alerts import updates
 from kairo_bot.service.episodes import capture
 from kairo_bot.service.feedback import judging
-from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.kairo import Kairo, transaction
 from kairo_bot.service.llm import investigator
 from kairo_bot.store import alerts, changes, feedback, messages, posts
 from kairo_bot.store.database import Tx
@@ -14,22 +14,20 @@ from kairo_bot.store.database import Tx
 _DELETED = "The message that this answered was deleted."
 
 
-async def retract(kairo: Kairo, channel: str, ts: str) -> None:
-    def commit(tx: Tx) -> None:
-        changes.retract(tx, f"{channel} {ts}")
-        if not (message := messages.get(tx, channel, ts)):
-            return
-        # The emptied row stays, so that a late retry cannot bring the text back.
-        messages.save(tx, message.model_copy(update={"text": "", "asked": False, "alert_id": None}))
-        if message.asked:
-            investigator.withdraw(tx, investigation_id_of(channel, ts), "The question was deleted")
-            posts.replace(tx, answer_id_of(channel, ts), _DELETED)
-        if message.alert_id == alert_id_of(channel, ts):
-            _retract_alert(tx, alert_id_of(channel, ts))
-        elif message.alert_id:
-            _retract_remark(tx, kairo, message.alert_id, ts)
-
-    await kairo.db.write(commit)
+@transaction
+def retract(tx: Tx, kairo: Kairo, channel: str, ts: str) -> None:
+    changes.retract(tx, f"{channel} {ts}")
+    if not (message := messages.get(tx, channel, ts)):
+        return
+    # The emptied row stays, so that a late retry cannot bring the text back.
+    messages.save(tx, message.model_copy(update={"text": "", "asked": False, "alert_id": None}))
+    if message.asked:
+        investigator.withdraw(tx, investigation_id_of(channel, ts), "The question was deleted")
+        posts.replace(tx, answer_id_of(channel, ts), _DELETED)
+    if message.alert_id == alert_id_of(channel, ts):
+        _retract_alert(tx, alert_id_of(channel, ts))
+    elif message.alert_id:
+        _retract_remark(tx, kairo, message.alert_id, ts)
 
 
 def _retract_alert(tx: Tx, alert_id: str) -> None:

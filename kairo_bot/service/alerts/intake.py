@@ -13,7 +13,7 @@ from kairo_bot.core.notification import Notification, Status
 from kairo_bot.core.post import Post
 from kairo_bot.senders import find_alert
 from kairo_bot.service.alerts import channels, updates
-from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.kairo import Kairo, transaction
 from kairo_bot.store import alerts, jobs, messages, posts, state
 from kairo_bot.store.database import Tx
 
@@ -68,23 +68,20 @@ def open_alert(
     return alert
 
 
-async def take_message(kairo: Kairo, message: Message, is_report: bool) -> None:
+@transaction
+def take_message(tx: Tx, kairo: Kairo, message: Message, is_report: bool) -> None:
     """Take a person's message, if it speaks to Kairo, is under an alert, or may report a failure."""
-
-    def commit(tx: Tx) -> None:
-        known = messages.get(tx, message.channel, message.ts)
-        newly_asked = known and message.asked and not known.asked
-        if not newly_asked and not _is_news(message, known, kairo):
-            return
-        root = messages.get(tx, message.channel, message.thread_ts) if message.thread_ts else None
-        alert_id = (known and known.alert_id) or (root and root.alert_id)
-        wanted = alert_id or (is_report and not message.thread_ts)
-        if known or message.asked or (wanted and channels.mode_of(tx, message.channel) != "off"):
-            kept = {"at": known.at, "marks": known.marks} if known else {"at": kairo.now()}
-            messages.save(tx, message.model_copy(update={"alert_id": alert_id, **kept}))
-            jobs.schedule(tx, jobs.Job(ANSWER, f"{message.channel} {message.ts}"))
-
-    await kairo.db.write(commit)
+    known = messages.get(tx, message.channel, message.ts)
+    newly_asked = known and message.asked and not known.asked
+    if not newly_asked and not _is_news(message, known, kairo):
+        return
+    root = messages.get(tx, message.channel, message.thread_ts) if message.thread_ts else None
+    alert_id = (known and known.alert_id) or (root and root.alert_id)
+    wanted = alert_id or (is_report and not message.thread_ts)
+    if known or message.asked or (wanted and channels.mode_of(tx, message.channel) != "off"):
+        kept = {"at": known.at, "marks": known.marks} if known else {"at": kairo.now()}
+        messages.save(tx, message.model_copy(update={"alert_id": alert_id, **kept}))
+        jobs.schedule(tx, jobs.Job(ANSWER, f"{message.channel} {message.ts}"))
 
 
 def _is_news(message: Message, known: Message | None, kairo: Kairo) -> bool:

@@ -12,37 +12,33 @@ from kairo_bot.core.notification import Notification
 from kairo_bot.extract.thread import Said, read_thread
 from kairo_bot.service.alerts import updates
 from kairo_bot.service.episodes.storing import find, put
-from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.kairo import Kairo, transaction
 from kairo_bot.service.llm import quoting
 from kairo_bot.store import alerts, episodes, feedback, messages, posts
 from kairo_bot.store.database import Tx
 
 
-async def draft_resolved(kairo: Kairo, alert_id: str) -> None:
+@transaction
+def draft_resolved(tx: Tx, kairo: Kairo, alert_id: str) -> None:
     """The job that follows a resolution. An alert that nobody discussed leaves no draft."""
-
-    def commit(tx: Tx) -> None:
-        if alert := alerts.get(tx, alert_id):
-            _draft(tx, kairo, alert.as_episode(), alert_id)
-
-    await kairo.db.write(commit)
+    if alert := alerts.get(tx, alert_id):
+        _draft(tx, kairo, alert.as_episode(), alert_id)
 
 
-async def resolve(kairo: Kairo, alert_id: str, actor: Actor) -> Episode | None:
+@transaction
+def resolve(tx: Tx, kairo: Kairo, alert_id: str, actor: Actor) -> Episode | None:
     """A person says that it is over."""
-
-    def commit(tx: Tx) -> Episode | None:
-        alert, now = updates.find_to_change(tx, alert_id, actor), kairo.now()
-        if not alert.resolved_at:
-            latest = alert.latest.model_copy(update={"status": "resolved"})
-            alert = alert.model_copy(update={"latest": latest, "resolved_at": now, "last_seen_at": now})
-            updates.save(tx, alert)
-        return _draft(tx, kairo, alert.as_episode(), alert_id, even_if_empty=True)
-
-    return await kairo.db.write(commit)
+    alert, now = updates.find_to_change(tx, alert_id, actor), kairo.now()
+    if not alert.resolved_at:
+        latest = alert.latest.model_copy(update={"status": "resolved"})
+        alert = alert.model_copy(update={"latest": latest, "resolved_at": now, "last_seen_at": now})
+        updates.save(tx, alert)
+    return _draft(tx, kairo, alert.as_episode(), alert_id, even_if_empty=True)
 
 
-async def draft_thread(
+@transaction
+def draft_thread(
+    tx: Tx,
     kairo: Kairo,
     place: Place,
     root: Message,
@@ -52,19 +48,15 @@ async def draft_thread(
     even_if_empty: bool,
 ) -> Episode | None:
     """Draft from a thread that was read from Slack, whether or not Kairo saw its alert."""
-
-    def commit(tx: Tx) -> Episode | None:
-        known = messages.get(tx, root.channel, root.ts)
-        alert_id = (known and known.alert_id) or alert_id_of(root.channel, root.ts)
-        seen = {"subject": subject, "latest": subject, "started_at": root.at, "last_seen_at": root.at}
-        alert = alerts.get(tx, alert_id) or Alert(
-            id=alert_id, private_to=place.private_to, link=root.link, resolved_at=ended_at, **seen
-        )
-        for message in (known or root, *said):
-            messages.save(tx, message.model_copy(update={"alert_id": alert_id}), kept_from=kairo.now())
-        return _draft(tx, kairo, alert.as_episode(), alert_id, even_if_empty)
-
-    return await kairo.db.write(commit)
+    known = messages.get(tx, root.channel, root.ts)
+    alert_id = (known and known.alert_id) or alert_id_of(root.channel, root.ts)
+    seen = {"subject": subject, "latest": subject, "started_at": root.at, "last_seen_at": root.at}
+    alert = alerts.get(tx, alert_id) or Alert(
+        id=alert_id, private_to=place.private_to, link=root.link, resolved_at=ended_at, **seen
+    )
+    for message in (known or root, *said):
+        messages.save(tx, message.model_copy(update={"alert_id": alert_id}), kept_from=kairo.now())
+    return _draft(tx, kairo, alert.as_episode(), alert_id, even_if_empty)
 
 
 async def suggested_fix(kairo: Kairo, episode: Episode) -> tuple[str, str] | None:
@@ -80,42 +72,32 @@ def _suggested_fix(tx: Tx, episode: Episode) -> tuple[str, str] | None:
     return None
 
 
-async def confirm(
-    kairo: Kairo, incident_id: str, actor: Actor, form: Form | None = None, suggestion: Outcome = "unknown"
+@transaction
+def confirm(
+    tx: Tx, kairo: Kairo, incident_id: str, actor: Actor, form: Form | None = None, suggestion: Outcome = "unknown"
 ) -> Episode:
     """Mark it reviewed, with the person's changes. A suggested fix that worked makes it a recurrence."""
-
-    def commit(tx: Tx) -> Episode:
-        old = find(tx, incident_id, actor)
-        episode = (form or Form()).applied_to(old).revised(review="confirmed")
-        if suggestion != "unknown" and (suggested := _suggested_fix(tx, old)):
-            fix, precedent_id = suggested
-            episode = episode.revised(
-                actions=_with(episode.actions, Action(text=fix, outcome=suggestion)),
-                recurrence_of=precedent_id if suggestion == "worked" else episode.recurrence_of,
-            )
-        for post in posts.quoting(tx, old.incident_id) if old.review == "draft" else ():
-            if post.notice and post.notice.draft_id:
-                posts.replace(tx, post.id, f"{actor.name} confirmed the episode, as {old.incident_id}.")
-        return put(tx, episode, actor.name, "edit", kairo.now())
-
-    return await kairo.db.write(commit)
+    old = find(tx, incident_id, actor)
+    episode = (form or Form()).applied_to(old).revised(review="confirmed")
+    if suggestion != "unknown" and (suggested := _suggested_fix(tx, old)):
+        fix, precedent_id = suggested
+        episode = episode.revised(
+            actions=_with(episode.actions, Action(text=fix, outcome=suggestion)),
+            recurrence_of=precedent_id if suggestion == "worked" else episode.recurrence_of,
+        )
+    for post in posts.quoting(tx, old.incident_id) if old.review == "draft" else ():
+        if post.notice and post.notice.draft_id:
+            posts.replace(tx, post.id, f"{actor.name} confirmed the episode, as {old.incident_id}.")
+    return put(tx, episode, actor.name, "edit", kairo.now())
 
 
-async def mark(kairo: Kairo, channel: str, ts: str, reaction: str, outcome: Outcome | None) -> None:
+@transaction
+def mark(tx: Tx, kairo: Kairo, channel: str, ts: str, reaction: str, outcome: Outcome | None) -> None:
     """An emoji says how the action in a message went; None takes it off."""
-
-    def commit(tx: Tx) -> None:
-        if (message := messages.get(tx, channel, ts)) and message.user and message.alert_id:
-            marks = {name: value for name, value in message.marks.items() if name != reaction}
-            messages.save(tx, message.revised(marks=marks | ({reaction: outcome} if outcome else {})))
-            thread_changed(tx, kairo, message.alert_id)
-
-    await kairo.db.write(commit)
-
-
-async def redraft(kairo: Kairo, alert_id: str) -> None:
-    await kairo.db.write(thread_changed, kairo, alert_id)
+    if (message := messages.get(tx, channel, ts)) and message.user and message.alert_id:
+        marks = {name: value for name, value in message.marks.items() if name != reaction}
+        messages.save(tx, message.revised(marks=marks | ({reaction: outcome} if outcome else {})))
+        thread_changed(tx, kairo, message.alert_id)
 
 
 def thread_changed(tx: Tx, kairo: Kairo, alert_id: str) -> None:
@@ -124,6 +106,9 @@ def thread_changed(tx: Tx, kairo: Kairo, alert_id: str) -> None:
     base = alert.as_episode() if alert and alert.resolved_at else episodes.load(tx, [episode_id]).get(episode_id)
     if base:
         _draft(tx, kairo, base, alert_id)
+
+
+redraft = transaction(thread_changed)
 
 
 def _draft(tx: Tx, kairo: Kairo, base: Episode, alert_id: str, even_if_empty: bool = False) -> Episode | None:

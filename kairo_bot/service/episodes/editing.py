@@ -1,13 +1,11 @@
 """What people change in memory: remember, link, supersede, revert and share."""
 
-from collections.abc import Callable
-
 from kairo_bot.core.actor import Actor
 from kairo_bot.core.episode import Episode
 from kairo_bot.core.errors import InvalidInput, NotFound
 from kairo_bot.core.form import Form
 from kairo_bot.service.episodes.storing import find, put
-from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.kairo import Kairo, transaction
 from kairo_bot.store import episodes
 from kairo_bot.store.database import Tx
 
@@ -21,64 +19,56 @@ async def remember(
     return await kairo.db.write(put, form.applied_to(blank), actor.name, "edit", kairo.now())
 
 
-async def mark_fixed(kairo: Kairo, incident_id: str, actor: Actor) -> Episode:
-    return await _edit(kairo, incident_id, actor, lambda _, old: old.revised(fixed_at=kairo.now()))
+@transaction
+def mark_fixed(tx: Tx, kairo: Kairo, incident_id: str, actor: Actor) -> Episode:
+    return _save(tx, kairo, actor, find(tx, incident_id, actor).revised(fixed_at=kairo.now()))
 
 
-async def share(kairo: Kairo, incident_id: str, actor: Actor) -> Episode:
-    def change(tx: Tx, old: Episode) -> Episode:
-        links = {"recurrence_of": old.recurrence_of, "superseded_by": old.superseded_by}
-        linked = episodes.load(tx, list(filter(None, links.values())))
-        private = [name for name, other in links.items() if other in linked and linked[other].private_to]
-        return old.revised(private_to=None, **dict.fromkeys(private))
-
-    return await _edit(kairo, incident_id, actor, change)
-
-
-async def supersede(kairo: Kairo, incident_id: str, successor_id: str, actor: Actor) -> Episode:
-    def change(tx: Tx, old: Episode) -> Episode:
-        successor = find(tx, successor_id, actor)
-        if successor.private_to not in (None, old.private_to):
-            raise InvalidInput(f"{successor.incident_id} is private; share it first")
-        if _follow(tx, successor, actor, "superseded_by").incident_id == old.incident_id:
-            raise InvalidInput(f"{successor.incident_id} already gives way to {old.incident_id}")
-        return old.revised(superseded_by=successor.incident_id)
-
-    return await _edit(kairo, incident_id, actor, change)
+@transaction
+def share(tx: Tx, kairo: Kairo, incident_id: str, actor: Actor) -> Episode:
+    old = find(tx, incident_id, actor)
+    links = {"recurrence_of": old.recurrence_of, "superseded_by": old.superseded_by}
+    linked = episodes.load(tx, list(filter(None, links.values())))
+    private = [name for name, other in links.items() if other in linked and linked[other].private_to]
+    return _save(tx, kairo, actor, old.revised(private_to=None, **dict.fromkeys(private)))
 
 
-async def link(kairo: Kairo, incident_id: str, other_id: str, actor: Actor) -> Episode:
+@transaction
+def supersede(tx: Tx, kairo: Kairo, incident_id: str, successor_id: str, actor: Actor) -> Episode:
+    old = find(tx, incident_id, actor)
+    successor = find(tx, successor_id, actor)
+    if successor.private_to not in (None, old.private_to):
+        raise InvalidInput(f"{successor.incident_id} is private; share it first")
+    if _follow(tx, successor, actor, "superseded_by").incident_id == old.incident_id:
+        raise InvalidInput(f"{successor.incident_id} already gives way to {old.incident_id}")
+    return _save(tx, kairo, actor, old.revised(superseded_by=successor.incident_id))
+
+
+@transaction
+def link(tx: Tx, kairo: Kairo, incident_id: str, other_id: str, actor: Actor) -> Episode:
     """Make two episodes' problems one."""
-
-    def commit(tx: Tx) -> Episode:
-        one, other = (_follow(tx, find(tx, each, actor), actor, "recurrence_of") for each in (incident_id, other_id))
-        if one.incident_id == other.incident_id:
-            raise InvalidInput("Those are already one problem")
-        if other.private_to not in (None, one.private_to):
-            one, other = other, one  # A shared episode must not name a private one.
-        if other.private_to not in (None, one.private_to):
-            raise InvalidInput("Those are private to different channels")
-        return put(tx, one.revised(recurrence_of=other.incident_id), actor.name, "edit", kairo.now())
-
-    return await kairo.db.write(commit)
+    one, other = (_follow(tx, find(tx, each, actor), actor, "recurrence_of") for each in (incident_id, other_id))
+    if one.incident_id == other.incident_id:
+        raise InvalidInput("Those are already one problem")
+    if other.private_to not in (None, one.private_to):
+        one, other = other, one  # A shared episode must not name a private one.
+    if other.private_to not in (None, one.private_to):
+        raise InvalidInput("Those are private to different channels")
+    return _save(tx, kairo, actor, one.revised(recurrence_of=other.incident_id))
 
 
-async def revert(kairo: Kairo, incident_id: str, number: int, actor: Actor) -> Episode:
+@transaction
+def revert(tx: Tx, kairo: Kairo, incident_id: str, number: int, actor: Actor) -> Episode:
     """Make an earlier version the current one again. Who may see it does not change."""
-
-    def change(tx: Tx, old: Episode) -> Episode:
-        for version in episodes.history(tx, old.incident_id):
-            if version.number == number and actor.sees(version.episode.private_to):
-                return version.episode.revised(private_to=old.private_to)
-        raise NotFound(f"{old.incident_id} has no version {number}")
-
-    return await _edit(kairo, incident_id, actor, change)
+    old = find(tx, incident_id, actor)
+    for version in episodes.history(tx, old.incident_id):
+        if version.number == number and actor.sees(version.episode.private_to):
+            return _save(tx, kairo, actor, version.episode.revised(private_to=old.private_to))
+    raise NotFound(f"{old.incident_id} has no version {number}")
 
 
-async def _edit(kairo: Kairo, incident_id: str, actor: Actor, change: Callable[[Tx, Episode], Episode]) -> Episode:
-    return await kairo.db.write(
-        lambda tx: put(tx, change(tx, find(tx, incident_id, actor)), actor.name, "edit", kairo.now())
-    )
+def _save(tx: Tx, kairo: Kairo, actor: Actor, episode: Episode) -> Episode:
+    return put(tx, episode, actor.name, "edit", kairo.now())
 
 
 def _follow(tx: Tx, episode: Episode, actor: Actor, field: str) -> Episode:

@@ -13,28 +13,23 @@ from kairo_bot.core.form import Form, is_rewording
 from kairo_bot.service.alerts import reading, recurrence, updates
 from kairo_bot.service.episodes.forgetting import erase
 from kairo_bot.service.episodes.storing import put
-from kairo_bot.service.kairo import Kairo
+from kairo_bot.service.kairo import Kairo, transaction
 from kairo_bot.store import alerts, episodes, feedback
 from kairo_bot.store.database import Tx
 
 
-async def judge(
-    kairo: Kairo, alert_id: str, actor: Actor, kind: Literal["accept", "reject"], shown: str | None = None
+@transaction
+def judge(
+    tx: Tx, kairo: Kairo, alert_id: str, actor: Actor, kind: Literal["accept", "reject"], shown: str | None = None
 ) -> None:
     """`shown` is the match that the person was looking at, which a refined brief may have replaced."""
-
-    def commit(tx: Tx) -> None:
-        alert = updates.find_to_change(tx, alert_id, actor)
-        match = alert.brief and alert.brief.precedent
-        if not match or shown not in (None, match.incident_id):
-            raise InvalidInput("The brief has changed; look again before you judge it")
-        if (own := _own_judgement(tx, alert_id, actor)) and own.kind == "correct":
-            raise InvalidInput(
-                "You have corrected this brief, and the correction stands. Undo it first to take it back."
-            )
-        _record(tx, kairo, alert, actor, kind, match.incident_id, teaches=True)
-
-    await kairo.db.write(commit)
+    alert = updates.find_to_change(tx, alert_id, actor)
+    match = alert.brief and alert.brief.precedent
+    if not match or shown not in (None, match.incident_id):
+        raise InvalidInput("The brief has changed; look again before you judge it")
+    if (own := _own_judgement(tx, alert_id, actor)) and own.kind == "correct":
+        raise InvalidInput("You have corrected this brief, and the correction stands. Undo it first to take it back.")
+    _record(tx, kairo, alert, actor, kind, match.incident_id, teaches=True)
 
 
 def correction_draft(found: Triage) -> Episode:
@@ -46,12 +41,9 @@ def correction_draft(found: Triage) -> Episode:
     return episode.revised(classification=boundary, root_cause=episode.root_cause or brief.root_cause)
 
 
-async def correct(kairo: Kairo, alert_id: str, actor: Actor, form: Form, shown: str | None = None) -> Episode:
-    """A reworded cause is still the guessed problem, whose fixes stay; either way the truth outranks the guess."""
-    return await kairo.db.write(_correct, kairo, alert_id, actor, form, shown)
-
-
-def _correct(tx: Tx, kairo: Kairo, alert_id: str, actor: Actor, form: Form, shown: str | None) -> Episode:
+@transaction
+def correct(tx: Tx, kairo: Kairo, alert_id: str, actor: Actor, form: Form, shown: str | None = None) -> Episode:
+    """Store the truth, which outranks the guess. If its cause is only reworded, it joins the guessed problem."""
     found = reading.gather(tx, updates.find_to_change(tx, alert_id, actor), kairo.now())
     opened, brief = correction_draft(found), found.brief
     truth, guess = form.applied_to(opened).revised(review="confirmed"), brief.precedent
@@ -110,31 +102,26 @@ def recount(tx: Tx, kairo: Kairo, alert_id: str) -> None:
         recurrence.notify_owners(tx, kairo, alert)
 
 
-async def undo(kairo: Kairo, alert_id: str, actor: Actor) -> None:
+@transaction
+def undo(tx: Tx, kairo: Kairo, alert_id: str, actor: Actor) -> None:
     """Take back the latest thing that this person said about the alert."""
-
-    def commit(tx: Tx) -> None:
-        alert = updates.find_to_change(tx, alert_id, actor)
-        own = [given for given in feedback.on_alert(tx, alert_id) if given.user_id == actor.id]
-        if not own:
-            raise InvalidInput("You can undo only your own feedback, and you have given none here")
-        if own[-1].kind == "correct":
-            _withdraw_correction(tx, kairo, alert, actor)
-        feedback.remove(tx, own[-1])
-        recount(tx, kairo, alert_id)
-
-    await kairo.db.write(commit)
+    alert = updates.find_to_change(tx, alert_id, actor)
+    own = [given for given in feedback.on_alert(tx, alert_id) if given.user_id == actor.id]
+    if not own:
+        raise InvalidInput("You can undo only your own feedback, and you have given none here")
+    if own[-1].kind == "correct":
+        _withdraw_correction(tx, kairo, alert, actor)
+    feedback.remove(tx, own[-1])
+    recount(tx, kairo, alert_id)
 
 
-async def add_note(kairo: Kairo, alert_id: str, actor: Actor, note: str) -> None:
-    def commit(tx: Tx) -> None:
-        own = _own_judgement(tx, alert_id, actor)
-        if not own:
-            raise InvalidInput("Accept, Reject or Correct first; a note goes with your own feedback")
-        noted = own.revised(note=note or None)
-        feedback.save(tx, noted.revised(lesson=own.lesson and own.lesson.revised(note=noted.note)))
-
-    await kairo.db.write(commit)
+@transaction
+def add_note(tx: Tx, kairo: Kairo, alert_id: str, actor: Actor, note: str) -> None:
+    own = _own_judgement(tx, alert_id, actor)
+    if not own:
+        raise InvalidInput("Accept, Reject or Correct first; a note goes with your own feedback")
+    noted = own.revised(note=note or None)
+    feedback.save(tx, noted.revised(lesson=own.lesson and own.lesson.revised(note=noted.note)))
 
 
 def _own_judgement(tx: Tx, alert_id: str, actor: Actor) -> Feedback | None:
