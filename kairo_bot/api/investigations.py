@@ -15,7 +15,7 @@ from kairo_bot.core.model import Input, Model, Name, Words
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.service.llm import investigating
 
-_POLL_SECONDS = 0.2  # The steps may come from another replica.
+_POLL_SECONDS = 0.2  # The database is polled, because another replica may be writing the steps.
 _POLLS_BETWEEN_PINGS = 50  # Keeps proxies from closing the stream, and shows when the reader has gone.
 _HEADERS = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 

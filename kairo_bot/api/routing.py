@@ -57,7 +57,7 @@ class Route:
     healthy: Callable[[Any], bool] | None = None
     """An answer that fails this is sent as a 503."""
     media_type: str = "text/event-stream"
-    """Of a route that makes its own response in place of a model."""
+    """The media type of a route that returns its own response instead of a model."""
 
     @property
     def types(self) -> dict[str, Any]:

@@ -21,7 +21,7 @@ log = structlog.get_logger()
 _WRITE_SECONDS = 120
 _CALL_SECONDS = 10
 _PAGE = 200
-_CLOSE_ENOUGH = 0.6  # Every query gets hits; new problems scored under 0.5 in meaning.
+_CLOSE_ENOUGH = 0.6  # A passage needs this semantic score. Every query gets hits, but new problems scored under 0.5.
 
 
 class Hits(NamedTuple):

@@ -57,7 +57,7 @@ async def _investigate(kairo: Kairo, alert: str, use_memory: bool) -> bool:
 
 
 def _sample(settings: Settings, folder: Path) -> Settings:
-    """The team's LLM, and nothing else of theirs."""
+    """Settings for the sample, which use the team's LLM and none of its data."""
     seeds, warehouse, config = samples_path().parent, folder / "warehouse.db", folder / "kairo.yaml"
     with closing(sqlite3.connect(warehouse)) as connection:
         for script in ("warehouse.sql", "fact_shipments.sql"):

@@ -65,7 +65,7 @@ def import_(
     for reason in skipped:
         click.echo(f"Skipped {reason}", err=True)
     click.echo(summary + (f" Skipped {len(skipped)}." if skipped else ""), err=as_json)
-    # A folder may well hold a README; but a file that was named, or all of them, failing is a failure.
+    # A skipped file in a folder is normal. Fail only if a named file was skipped, or nothing was read.
     if not total or any(reason.startswith(f"{path}: ") for reason in skipped for path in paths):
         raise SystemExit(1)
 
@@ -121,7 +121,7 @@ def export(folder: Path | None) -> None:
             return
         for written, episode in enumerate(found, 1):  # noqa: B007
             name = quote(episode.incident_id, safe="").lstrip(".")[:100]
-            if name != episode.incident_id.upper():  # Keep ids apart where case is ignored, or they were cut.
+            if name != episode.incident_id.upper():  # A hash keeps apart ids that were cut or differ only in case.
                 name += derived_id("", episode.incident_id)
             (folder / f"{name}.md").write_text(to_markdown(episode), encoding="utf-8")
         click.echo(f"Wrote {written} to {folder}.")

@@ -1,4 +1,4 @@
-"""Commands that look through memory and tend it."""
+"""Commands that search, show and edit episodes."""
 
 from typing import Any
 

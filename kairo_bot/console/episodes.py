@@ -1,4 +1,4 @@
-"""Searching, reading and tending episodes, and the review queue."""
+"""Searching, reading and editing episodes, and the review queue."""
 
 from typing import Any
 
@@ -14,12 +14,12 @@ from kairo_bot.service.episodes import browsing, capture, editing, forgetting
 
 _PAGE = 50
 _MOST_RELATED = 20
-# Edited as they stand. The cause is here too, because `Form` cuts a long one to fit Slack.
+# These fields are edited directly. The cause is among them, because `Form` cuts a long one to fit Slack.
 _FACTS = ("root_cause", "started_at", "time_to_resolution_minutes", "service", "vendor", "region", "severity")
 
 
 class Edit(Form):
-    """A page has room for the facts that an import most often gets wrong."""
+    """The console's form, which adds the facts that an import most often gets wrong."""
 
     facts: dict[str, str] = {}
 
@@ -142,7 +142,7 @@ def _chosen(visit: Visit) -> Chosen:
     return Chosen.model_validate({name: text for name, text in visit.typed.items() if name in Chosen.model_fields})
 
 
-_TENDING = {
+_EDIT_ACTIONS = {
     "link": lambda visit: editing.link(visit.kairo, visit.asked.id, _chosen(visit).other, visit.actor),
     "supersede": lambda visit: editing.supersede(visit.kairo, visit.asked.id, _chosen(visit).other, visit.actor),
     "fixed": lambda visit: editing.mark_fixed(visit.kairo, visit.asked.id, visit.actor),
@@ -151,7 +151,7 @@ _TENDING = {
 }
 PAGES = [
     Page("episodes", listing),
-    Page("episode", show, _TENDING),
+    Page("episode", show, _EDIT_ACTIONS),
     Page("edit", editor, {"save": save}),
     Page("review", review, {"save": confirm, "forget": discard}),
 ]

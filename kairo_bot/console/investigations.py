@@ -26,7 +26,7 @@ async def compare(visit: Visit) -> str:
     run_id = await _start(visit, use_memory=True)
     try:
         return url("investigate", id=run_id, other=await _start(visit, use_memory=False))
-    except Unavailable:  # The first is already running, and being paid for.
+    except Unavailable:  # The first run has already started and costs tokens, so show it alone.
         return url("investigate", id=run_id, busy=1)
 
 

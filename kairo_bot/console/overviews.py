@@ -24,7 +24,7 @@ def pages(site: web.Application, kairo: Kairo) -> list[Page]:
 
 async def home(visit: Visit) -> web.Response:
     kairo, actor, now = visit.kairo, visit.actor, visit.kairo.now()
-    firing, offenders, record = await asyncio.gather(
+    firing, offenders, scorecard = await asyncio.gather(
         overview.firing(kairo, actor, _MOST_FIRING), overview.offenders(kairo, actor), overview.scorecard(kairo, actor)
     )
     return await visit.draw(
@@ -32,9 +32,9 @@ async def home(visit: Visit) -> web.Response:
         alerts=firing,
         firing=overviews.firing(firing, now),
         offenders=offenders,
-        returning=overviews.offenders(offenders, record.days),
-        record=overviews.scorecard(record),
-        days=record.days,
+        returning=overviews.offenders(offenders, scorecard.days),
+        record=overviews.scorecard(scorecard),
+        days=scorecard.days,
         now=now,
     )
 

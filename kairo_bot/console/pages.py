@@ -34,7 +34,7 @@ _HEADERS = {
 
 
 class Asked(Input):
-    """The query. Ids travel in it because an episode's may hold any character."""
+    """The query string. Ids go here and not in the path, because an episode's id may hold any character."""
 
     model_config = ConfigDict(extra="ignore")
 
@@ -74,7 +74,7 @@ class Page:
     path: str
     view: Callable[[Visit], Awaitable[web.StreamResponse]]
     actions: Mapping[str, Callable[[Visit], Awaitable[object]]] = field(default_factory=dict)
-    """By the button's `do`. One that returns an address goes there; any other comes back to this page."""
+    """Keyed by the button's `do`. The browser goes to the address that an action returns, or back to this page."""
     public: bool = False
 
 
@@ -117,7 +117,7 @@ async def _answer(visit: Visit, page: Page) -> web.StreamResponse:
     visit.actor = await sessions.actor_of(visit.kairo, visit.cookie) or NOBODY
     admitted = page.public or visit.actor is not NOBODY
     if request.method != "POST":
-        return await page.view(visit) if admitted else _go(url("sign-in", next=request.raw_path))
+        return await page.view(visit) if admitted else _redirect(url("sign-in", next=request.raw_path))
     visit.typed = await _read_form(request)
     if not admitted:
         raise Forbidden("You are signed out, so nothing was saved")
@@ -130,7 +130,7 @@ async def _answer(visit: Visit, page: Page) -> web.StreamResponse:
     except (KairoError, ValidationError) as error:
         visit.fail(error)
         return await page.view(visit)
-    return _go(result if isinstance(result, str) else request.raw_path)
+    return _redirect(result if isinstance(result, str) else request.raw_path)
 
 
 async def _read_form(request: web.Request) -> dict[str, str]:
@@ -143,7 +143,7 @@ async def _read_form(request: web.Request) -> dict[str, str]:
     return {name: value.replace("\r\n", "\n") for name, value in pairs}
 
 
-def _go(address: str) -> web.Response:
+def _redirect(address: str) -> web.Response:
     return web.Response(status=303, headers={"Location": address})
 
 

@@ -26,8 +26,8 @@ def begin(kairo: Kairo, name: str) -> str:
 
 
 async def end(kairo: Kairo, cookie: str) -> None:
-    """A copy of the cookie stops working too."""
-    await values.put(kairo, _ended(_signer(kairo).loads(cookie)[-1]), "", kairo.now() + LIFETIME)
+    """Record that the session has ended, so that any copy of its cookie stops working too."""
+    await values.put(kairo, _signed_out_key(_signer(kairo).loads(cookie)[-1]), "", kairo.now() + LIFETIME)
 
 
 async def actor_of(kairo: Kairo, cookie: str) -> Actor | None:
@@ -37,7 +37,7 @@ async def actor_of(kairo: Kairo, cookie: str) -> Actor | None:
         name, until, session_id = signer.loads(cookie.encode(errors="replace"))
     except BadData:
         return None
-    if until <= kairo.now().timestamp() or await values.get(kairo, _ended(session_id)) is not None:
+    if until <= kairo.now().timestamp() or await values.get(kairo, _signed_out_key(session_id)) is not None:
         return None
     return Actor(f"console:{name.casefold()}", name)
 
@@ -47,7 +47,7 @@ def csrf_token(cookie: str) -> SecretStr:
     return SecretStr(hashlib.sha256(f"csrf {cookie}".encode(errors="replace")).hexdigest())
 
 
-def _ended(session_id: str) -> str:
+def _signed_out_key(session_id: str) -> str:
     return f"signed-out:{session_id}"
 
 

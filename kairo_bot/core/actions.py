@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from kairo_bot.core.terms import terms_of
 
-LONGEST_ACTION = 1000  # characters that are compared
+LONGEST_ACTION = 1000  # Only this many characters of an action are compared.
 
 _PHRASES = re.compile(r"\b(?:(roll)(?:ed|ing|s)?[ -]?back|(fail)(?:ed|ing|s)?[ -]?over)\b", re.IGNORECASE)
 _SAME_WORD = {
@@ -30,7 +30,7 @@ NEGATIONS = frozenset(terms_of("no not never don't without stop disable off").wo
 def same_action(a: str, b: str) -> bool:
     """Whether two texts name one action, perhaps one in less detail.
 
-    Records are merged more strictly, by equal `key_words`: the pods need not be the database's pods.
+    Advice is merged more strictly, by equal `key_words`, because "the pods" may not be "the database's pods".
     """
     shorter, longer = sorted((key_words(a), key_words(b)), key=len)
     return shorter == longer or (len(shorter) > 1 and shorter < longer and not (longer - shorter) & NEGATIONS)
@@ -41,7 +41,7 @@ def key_words(text: str) -> frozenset[str]:
     """What is left of a sentence without its word order, tenses, fillers and choice of synonym."""
     text = _PHRASES.sub(lambda found: "rollback" if found[1] else "failover", text[:LONGEST_ACTION])
     words = {_SAME_WORD.get(word, word) for word in terms_of(text).words} - _FILLER
-    # Terms leave out amounts and small words, but "to 4GB" is not "to 8GB", nor "turn on" "turn".
+    # Terms drop numbers and "on". Put them back, so that "to 4GB" differs from "to 8GB", and "turn on" from "turn".
     words.update(re.findall(r"\d+|(?<=turn )on\b", text.lower()))
     direction = re.search(r"\bfrom (?:the )?(\w+)", text.lower())
     return frozenset(words | {direction[1] + ">"} if direction else words or {text.casefold()})

@@ -10,7 +10,7 @@ class Actor:
     private_channel: str | None = None
     """The private channel or DM that they are asking from."""
     operator: bool = False
-    """Has a shell on the server, and so could read the database anyway."""
+    """An operator sees everything: they have a shell on the server, and could read the database anyway."""
 
     def sees(self, private_to: str | None) -> bool:
         return self.operator or private_to in (None, self.private_channel)
@@ -22,7 +22,7 @@ ANYONE = Actor("anyone", "Kairo")  # Sees only shared memory.
 
 @dataclass(frozen=True)
 class Place:
-    """A Slack conversation. The default is nowhere: an alert that is stored but not posted."""
+    """A Slack conversation. The default has no channel, and is for an alert that is stored but not posted."""
 
     channel: str = ""
     private: bool = False

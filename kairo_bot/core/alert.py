@@ -17,7 +17,7 @@ Mode = Literal["on", "matches", "shadow", "off"]
 FLAP_WINDOW = timedelta(minutes=10)
 FLAPPING_FROM = 2  # One quick re-fire may be a fix that did not hold; the second is a flap.
 MOST_IN_THREAD = 500
-_MOST_REMEMBERED = 8_000  # Characters of an alert that go into long-term memory.
+_MOST_REMEMBERED = 8_000  # Only this many characters of an alert go into long-term memory.
 
 
 class Alert(Model):
@@ -37,13 +37,13 @@ class Alert(Model):
     resolved_at: Moment | None = None
     notifications: int = 1
     flaps: int = 0
-    """Re-fires, each within the flap window of a resolution."""
+    """How many times it fired again within the flap window of resolving."""
     brief: Brief | None = None
     """None until the triage job has made one, and again once it is stale."""
     times_stale: int = 0
-    """A brief that was being made when this went up is not committed."""
+    """How often its brief was marked stale. If this rises while a brief is being made, that brief is discarded."""
     series: str | None = None
-    """Shared by the alerts of one failure; the id of the first."""
+    """The id of the first alert of this failure, which all of its alerts share."""
     counts_as: Literal["firing", "report"] | None = None
     recurrence: Recurrence = Recurrence()
     folded_into: str | None = None
@@ -67,7 +67,7 @@ class Alert(Model):
 
     @property
     def advice(self) -> Brief | None:
-        """Its brief as it stands: with the probes' results, and the fixes that just failed set aside."""
+        """The brief to show: with the probes' results added, and without the fixes that just failed."""
         if not self.brief:
             return None
         return self.recurrence.applied_to(self.brief).model_copy(update={"present": self.brief.present + self.probed})
@@ -120,14 +120,14 @@ class Message(Model):
     sent_ts: str = ""
     """When this wording was sent, which orders edits."""
     fingerprint: str = ""
-    """Equal for edits that change nothing, such as a link preview or a reply count."""
+    """It stays the same through an edit that changes no content, such as a link preview or a reply count."""
     link: str | None = None
     user: str | None = None
     """None for a bot."""
     text: Text = ""
     asked: bool = False
     marks: dict[str, Outcome] = {}
-    """By the emoji that says so, and who put it there."""
+    """The outcomes that reactions give it, keyed by the emoji and the person who added it."""
     alert_id: str | None = None
     at: Moment
 
@@ -142,7 +142,7 @@ class Triage(Model):
     folded: tuple[str, ...] = ()
     """The titles of the alerts that share this one's reply."""
     episode: Episode | None = None
-    """This incident's own record: a draft, or a person's correction."""
+    """The episode made from this alert: a draft, or a person's correction."""
     mode: Mode = "on"
     muted_until: Moment | None = None
 

@@ -28,7 +28,7 @@ class Feedback(Model):
 
     @classmethod
     def of(cls, lesson: Lesson) -> Self:
-        """The feedback that a lesson in the team's bank came from."""
+        """Rebuild feedback from a lesson that was read from the team's bank."""
         shared = {name: value for name, value in lesson if name in cls.model_fields}
         return cls(**shared, user_id=lesson.user, lesson=lesson)
 

@@ -9,7 +9,7 @@ from kairo_bot.core.episode import Action, Boundary, Episode, Outcome
 from kairo_bot.core.model import Model, Text, clip
 
 LONGEST_BOX = 3_000  # Slack's limit on a text input.
-_KEPT_SHARE = 0.8  # Of the earlier cause's words.
+_KEPT_SHARE = 0.8  # A reworded cause keeps at least this share of the earlier cause's words.
 _DENIALS = frozenset(("not", "no", "never", "t", "instead", "actually", "wrong"))
 
 BOXES: dict[str, tuple[str, tuple[Outcome, ...]]] = {
@@ -70,7 +70,7 @@ def is_rewording(cause: str, earlier: str) -> bool:
 
 
 def _actions(episode: Episode, boxes: dict[str, str]) -> Iterator[Action]:
-    """Lines that were kept also keep what the form does not show: results, conditions, "partial"."""
+    """Read the actions. An unchanged line keeps what the form does not show: its result, conditions and "partial"."""
     replaced = {outcome for name in boxes for outcome in BOXES[name][1]}
     yield from (action for action in episode.actions if action.outcome not in replaced)
     for name, text in boxes.items():

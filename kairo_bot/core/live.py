@@ -1,4 +1,4 @@
-"""What is true now, which history must be checked against."""
+"""What the live sources report: changes, services and findings."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -24,7 +24,7 @@ class Change(Input):
 
 
 class Service(Input):
-    """An entry of the catalogue."""
+    """A service in the catalogue."""
 
     owner: Name | None = None
     depends_on: tuple[Name, ...] = ()

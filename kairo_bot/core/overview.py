@@ -14,14 +14,14 @@ class Offender(Model):
     """The latest firings, oldest first."""
     resolved: int
     minutes: float
-    """From firing to resolution, over the firings that resolved."""
+    """The total time from firing to resolution, of the firings that resolved."""
     rhythm: str | None
     follow_ups: tuple[Advice, ...]
-    """From its episodes, unless it is marked as fixed for good."""
+    """The follow-ups in its episodes. Empty if it is marked as fixed for good."""
 
 
 class Scorecard(Model):
-    """Kairo's own: how many alerts it triaged, and how each went."""
+    """How many alerts Kairo triaged, and how people judged the briefs."""
 
     days: int
     alerts: int

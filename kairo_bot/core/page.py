@@ -1,4 +1,4 @@
-"""What Kairo says, apart from how Slack, a terminal or a browser draws it. Text here is never markup."""
+"""What Kairo says, independent of how Slack, a terminal or a browser draws it. Text here is never markup."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -36,7 +36,7 @@ def aside(text: str) -> Span:
 
 
 def link(text: str, target: str | None) -> Span:
-    """A link only to the web: a source may be a file's path, or a scheme that runs code."""
+    """Only a web address becomes a link, because a source may be a file's path or a scheme that runs code."""
     is_web = target and target.startswith(("https://", "http://")) and len(target) < 1000
     return Span(text=text, url=target if is_web and len(str(target).split()) == 1 else None)
 

@@ -15,13 +15,13 @@ class Notice(Model):
 
 
 def answer_id_of(channel: str, ts: str) -> str:
-    """The post that answers a message."""
+    """The id of the post that answers a message."""
     return f"answer:{channel}:{ts}"
 
 
 class Post(Model):
     id: str
-    """For an alert's reply, the alert's id."""
+    """An alert's reply has the alert's id."""
     channel: str
     thread_ts: str | None = None
     notice: Notice | None = None
@@ -30,10 +30,10 @@ class Post(Model):
     drawn: str | None = None
     """A hash of what Slack shows, to skip edits that change nothing."""
     begun_at: float | None = None
-    """When the first send began that may have reached Slack."""
+    """When Kairo first began a send that may have reached Slack."""
     sending_until: float = 0
     withheld: bool = False
-    """It came due once and was not sent, as in shadow mode."""
+    """True if it was once due but was not sent, as happens in shadow mode."""
     failures: int = 0
     error: str | None = None
     revision: int = 0

@@ -11,7 +11,7 @@ from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.model import Input, Name
 
 _STRING = r"\"(?:[^\"\\]|\\.)*+\"|'(?:[^'\\]|\\.)*+'|`[^`]*+`"
-# A string or comment of the query's own; or a placeholder, with the operator if it takes a pattern.
+# Matches a string or a comment, which is left alone, or a placeholder with any regex operator before it.
 _TOKEN = re.compile(rf"(?P<inert>{_STRING}|#[^\n]*+)|(?P<pattern>[=!|]~\s*+)?\$(?P<name>[A-Za-z_]\w*)")
 
 

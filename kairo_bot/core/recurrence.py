@@ -1,4 +1,4 @@
-"""The ladder: how the answer changes as one failure keeps coming back."""
+"""How the answer changes as one failure keeps coming back."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -19,7 +19,7 @@ _MOST_KEPT = 12
 
 
 class Thresholds(Input):
-    """For the alerts of a service, of a severity, or of both; with neither, for all."""
+    """Thresholds for the alerts of a service, a severity or both. Those that name neither apply to all alerts."""
 
     service: str | None = None
     severity: str | None = None
@@ -40,7 +40,7 @@ class Thresholds(Input):
 
 
 def thresholds_for(rules: Sequence[Thresholds], service: str | None, severity: str | None) -> Thresholds:
-    """All that apply, the more specific overriding the more general."""
+    """Merge all the thresholds that apply. The more specific override the more general."""
 
     def fits(wanted: str | None, actual: str | None) -> bool:
         return wanted is None or wanted.casefold() == (actual or "").casefold()

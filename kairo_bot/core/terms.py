@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-LONGEST_CHUNK = 200  # characters between spaces; the regular expressions below never see more
+LONGEST_CHUNK = 200  # A longer run without spaces is split, which bounds the regular expressions' time.
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _CHUNK = re.compile(rf"\S{{1,{LONGEST_CHUNK}}}")
@@ -51,7 +51,7 @@ def terms_of(text: str) -> Terms:
 
 
 def plain_words(text: str) -> list[str]:
-    """As a sentence model reads best: lower case, compounds apart, no punctuation or stray digits."""
+    """The words as the embedding model reads them best: lower case, compounds split, no punctuation or digits."""
     return [word for chunk in _CHUNK.findall(text) for word in _read_chunk(chunk).plain]
 
 
@@ -88,7 +88,7 @@ def _read_chunk(chunk: str) -> _Chunk:
         if len(parts) > 1:
             identifiers.append(token.casefold())
             forms.append((token.casefold(), token))
-        # `web-1` and `db-1` have nothing in common.
+        # A host's number is left out, so that `web-1` and `db-1` share no word.
         ordinal = parts[-1] if _NUMBERED.search(token) else None
         for part in parts:
             if len(part) > (2 if part.isdigit() else 1):

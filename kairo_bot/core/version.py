@@ -34,7 +34,7 @@ def next_version(old: Version | None, episode: Episode, author: str, origin: Ori
         edited |= set(changed_fields(old.episode if old else None, episode))
     elif old:
         kept = {name: getattr(old.episode, name) for name in edited}
-        # Only a member of the channel can share a private episode.
+        # A machine cannot make a private episode shared; only a member of its channel can.
         episode = episode.model_copy(update={"private_to": old.episode.private_to or episode.private_to, **kept})
         if (
             origin == "import"

@@ -1,1 +1,1 @@
-"""What is true now, which a brief is checked against: changes, vendors, the catalogue, runbooks and probes."""
+"""The live sources that a brief is checked against: changes, vendors, the catalogue, runbooks and probes."""

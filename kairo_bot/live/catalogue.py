@@ -7,7 +7,7 @@ from kairo_bot.core.episode import NO_VENDOR, Episode
 from kairo_bot.core.live import Service
 
 _NAME = re.compile(r"\w+(?:[.-]\w+)*")
-_SEARCHED = 500  # Characters: an alert names its service near the top.
+_SEARCHED = 500  # Only this many characters are searched, because an alert names its service near the top.
 
 
 def names_in(text: str) -> list[str]:
@@ -48,7 +48,7 @@ class Catalogue:
         return self._dependants.get(self.canonical(name), [])
 
     def proposals(self, episodes: Iterable[Episode]) -> dict[tuple[str, str, str], list[str]]:
-        """Relations that confirmed episodes show and the catalogue lacks: (service, field, other), and by which."""
+        """Map each (service, field, other) that the catalogue lacks to the confirmed episodes that show it."""
         found: dict[tuple[str, str, str], list[str]] = {}
         for episode in episodes:
             if episode.review != "confirmed" or episode.private_to or not episode.service:

@@ -11,7 +11,9 @@ from kairo_bot.core.model import Moment, clip
 from kairo_bot.core.notification import Ignored
 from kairo_bot.live.catalogue import names_in
 
-_ELSEWHERE = re.compile(r"(?i)(?<![a-z0-9])(?:staging|stage|preview|dev|development|qa|sandbox|pre-?prod)(?![a-z0-9])")
+_NOT_PRODUCTION = re.compile(
+    r"(?i)(?<![a-z0-9])(?:staging|stage|preview|dev|development|qa|sandbox|pre-?prod)(?![a-z0-9])"
+)
 _PRODUCTION = re.compile(r"(?i)(?<![\w-])(?:prod|production|live)\b")
 _DEED = (
     r"(?:deploy(?:ed|ing|ment|s)?|releas(?:ed|ing|e)|shipp(?:ed|ing)"
@@ -57,7 +59,7 @@ def read_github(event: GitHubEvent) -> Change | Ignored:
     deployment, repository = event.deployment, event.repository
     if not deployment or not repository:
         return Ignored(reason="it is no deployment")
-    if _ELSEWHERE.search(deployment.environment):
+    if _NOT_PRODUCTION.search(deployment.environment):
         return Ignored(reason="it is not a deployment to production")
     named = deployment.payload.get("service") if isinstance(deployment.payload, dict) else None
     what = f"Deploy of {deployment.ref} ({deployment.sha[:7]}) to {deployment.environment}"
@@ -70,9 +72,9 @@ def read_github(event: GitHubEvent) -> Change | Ignored:
 
 
 def read_deploy_message(text: str, at: datetime, link: str | None, is_service: Callable[[str], bool]) -> list[Change]:
-    """The services that the catalogue knows; failing that, the name beside "deployed"."""
+    """One change for each known service that the message names, or else for the name beside "deployed"."""
     plain = re.sub(r"[*`~]|:[a-z_]+:", "", text[:2_000]).lower()
-    elsewhere = _ELSEWHERE.search(plain) and not _PRODUCTION.search(plain)
+    elsewhere = _NOT_PRODUCTION.search(plain) and not _PRODUCTION.search(plain)
     deed = re.search(rf"\b{_DEED}\b", plain)
     if elsewhere or not deed or plain.rstrip().endswith("?") or _ONLY_TALK.search(plain[: deed.start()]):
         return []

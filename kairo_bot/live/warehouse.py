@@ -1,4 +1,4 @@
-"""One read-only SQL query. The database enforces that, not a reading of the SQL."""
+"""Run one read-only SQL query. The database itself refuses writes; Kairo does not inspect the SQL for them."""
 
 import re
 import sqlite3
@@ -75,6 +75,6 @@ def _postgresql(
     except psycopg.errors.QueryCanceled:
         raise Unavailable("timed out") from None
     except psycopg.Error as error:
-        if not error.sqlstate:  # Not the server's words, and they may quote the URL.
+        if not error.sqlstate:  # This message is the client's, and it may quote the URL.
             raise Unavailable("the database is not answering") from None
         raise InvalidInput(redact(error.diag.message_primary or error.sqlstate)) from None

@@ -23,7 +23,7 @@ from kairo_bot.service.episodes import browsing, proposing
 from kairo_bot.service.kairo import Kairo
 
 _AGENT = Actor("mcp", "An agent, through MCP")
-_LONGEST_SOURCE = 20_000  # Characters; a whole document could fill the agent's context.
+_LONGEST_SOURCE = 20_000  # The source is cut to this many characters, or it could fill the agent's context.
 _INSTRUCTIONS = (
     "Kairo is this team's memory of production incidents. Call recall with an alert or an error before you "
     "diagnose it. A match is precedent, not fact: check it against the present and cite its episode ids. "
@@ -116,9 +116,9 @@ async def serve(kairo: Kairo) -> None:
     tools = Tools(kairo)
     server: MCPServer[None] = MCPServer("kairo", instructions=_INSTRUCTIONS, version=version("kairo-bot"))
     for read in (tools.recall, tools.search_episodes, tools.get_episode):
-        server.add_tool(_explaining(read), annotations=ToolAnnotations(read_only_hint=True))
+        server.add_tool(_with_tool_errors(read), annotations=ToolAnnotations(read_only_hint=True))
     only_adds = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True)
-    server.add_tool(_explaining(tools.propose_episode), annotations=only_adds)
+    server.add_tool(_with_tool_errors(tools.propose_episode), annotations=only_adds)
     watching = [asyncio.create_task(part.watch()) for part in (kairo.live, kairo.bank) if part]
     try:
         await server.run_stdio_async()
@@ -127,8 +127,8 @@ async def serve(kairo: Kairo) -> None:
             task.cancel()
 
 
-def _explaining(tool: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
-    """The SDK hides the message of any other error from the agent."""
+def _with_tool_errors(tool: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
+    """Raise Kairo's errors as ToolError, the only kind whose message the SDK shows to the agent."""
 
     @wraps(tool)
     async def run(**arguments: Any) -> Any:

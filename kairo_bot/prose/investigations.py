@@ -31,7 +31,7 @@ def answer(
 
 
 def describe(steps: Sequence[Step]) -> list[Section]:
-    """As it stands, finished or not."""
+    """The investigation so far, whether or not it has finished."""
     last = steps[-1]
     state = f"No answer. {last.text}." if last.kind == "failed" else "Investigating with an LLM…"
     calls = [line(aside(one_line(step.text, 160))) for step in steps if step.kind == "tool" and step.text]

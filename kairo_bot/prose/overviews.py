@@ -1,4 +1,4 @@
-"""What is firing, what keeps returning, and Kairo's own record."""
+"""What is firing, what keeps returning, and how Kairo's briefs were judged."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -75,7 +75,7 @@ def plan(episodes: Sequence[Episode], *, no_recent_changes: bool = False) -> Pla
 
 
 def follow_ups(episodes: Iterable[Episode]) -> tuple[Advice, ...]:
-    """Each lesson or prevention item once, with the episodes that named it."""
+    """Each follow-up once, with the episodes that named it."""
     named: dict[frozenset[str], tuple[str, dict[str, None]]] = {}
     for episode in episodes:
         for text in filter(None, episode.follow_ups):

@@ -8,8 +8,8 @@ import numpy as np
 from kairo_bot.core.episode import Boundary
 from kairo_bot.recall.entries import Entry, Floats, Hashes, hashes, unit_vectors
 
-BUCKETS = 1 << 21  # of the table of term counts; a collision only makes a term look a little more common
-PRIOR_EPISODES = 20  # a small memory says little about what is ordinary
+BUCKETS = 1 << 21  # The size of the table of term counts. A collision only makes a term look a little more common.
+PRIOR_EPISODES = 20  # This many are added to the count of episodes, as a small memory says little about what is usual.
 
 
 class Background:
@@ -22,7 +22,7 @@ class Background:
         self._vector_sum: Floats = np.zeros(1)
 
     def count(self, entries: Sequence[Entry], sign: int) -> None:
-        """Take the entries into account (1), or no longer (-1)."""
+        """Add the entries to the counts (`sign` 1), or take them out (-1)."""
         firsts = [entry for entry in entries if entry.kind == "episode" and not entry.recurrence_of]
         self.problems += sign * len(firsts)
         for entry in firsts:

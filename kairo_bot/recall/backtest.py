@@ -12,8 +12,8 @@ from kairo_bot.recall.analyser import AnalysedQuery, Analyser
 from kairo_bot.recall.index import Index
 from kairo_bot.recall.ranking import Ranking
 
-MOST_POINTS = 10  # on the curve
-FEWEST_PER_POINT = 5  # recurrences
+MOST_POINTS = 10  # The curve has at most this many points.
+FEWEST_PER_POINT = 5  # Each point covers at least this many recurrences.
 
 
 class Question(NamedTuple):
@@ -34,14 +34,14 @@ class Tally(Model):
 class Point(Model):
     """Accuracy over a run of consecutive recurrences."""
 
-    episodes: int  # in memory at the last of them
+    episodes: int  # How many episodes memory held at the last of these recurrences.
     recurrences: int
     top3: float
 
 
 class Report(Model):
     episodes: int
-    undated: int  # left out
+    undated: int  # Episodes with no date are left out.
     recurrences: Tally  # right: a match, with an earlier episode of the same problem first
     first_times: Tally  # silent is the right answer; `wrong` counts every match
     strong: Tally  # all strong matches
@@ -56,7 +56,7 @@ class Report(Model):
 class _Answer(NamedTuple):
     episode: Episode
     remembered: int
-    place: int | None  # of the right problem among the matches, from 0
+    place: int | None  # The right problem's rank among the matches, from 0.
     recurs: bool
     verdict: str
     boundary: Boundary
@@ -119,7 +119,7 @@ def backtest(
 
 
 def _problems(episodes: Sequence[Episode]) -> dict[str, str]:
-    """One name for all the episodes that are linked, in whichever direction."""
+    """Map each episode's id to an id that all the episodes of its problem share."""
     parents: dict[str, str] = {}
 
     def root(name: str) -> str:

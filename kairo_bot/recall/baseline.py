@@ -12,11 +12,11 @@ from kairo_bot.recall.candidates import View, best_of_each_problem
 from kairo_bot.recall.corpus import Corpus
 from kairo_bot.recall.entries import IN_FIX, Entry
 
-FEWEST_LINKS = 10  # where repeats are not linked, an episode without a link need not be a first time
+FEWEST_LINKS = 10  # With fewer links than this, an unlinked episode may well be a repeat, so nothing is shifted.
 
 
 class Baseline:
-    """Asks about the newest first times, each against earlier episodes: any match is by chance. Not thread-safe."""
+    """Scores the newest first times against earlier episodes, where any match is by chance. Not thread-safe."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
@@ -31,7 +31,7 @@ class Baseline:
         self._newest = heapq.nlargest(scoring.FIRST_TIMES, live, key=lambda entry: (entry.at, entry.incident_id))
 
     def shift(self) -> float:
-        """Log-odds to add to every score. Each episode is asked about once."""
+        """Log-odds to add to every score. Each episode is scored only once."""
         if len(self._corpus.episodes) - self._corpus.background.problems < FEWEST_LINKS:
             return 0
         known = self._odds
@@ -44,7 +44,7 @@ class Baseline:
         wording = entry.wordings[0]._replace(terms=terms[terms & IN_FIX == 0].tobytes())
         query = Query.model_construct(text="", service=next(iter(entry.services), None), region=entry.region)
         view = View(self._corpus, AnalysedQuery(query, wording), None, now=at, until=at - 1)
-        self._corpus.background.count([entry], -1)  # its own terms would look less rare than they were
+        self._corpus.background.count([entry], -1)  # Leave it out, or its terms would look less rare.
         try:
             found = best_of_each_problem(view.weigh(view.nearest()))
         finally:

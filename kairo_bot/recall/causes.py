@@ -8,16 +8,16 @@ from kairo_bot.core.terms import terms_of
 from kairo_bot.recall.excerpts import LONGEST_LINE
 from kairo_bot.recall.thesaurus import Thesaurus
 
-# Shares of the shorter cause's words. A link says that two episodes belong together, so it takes more to part them.
-SAME_CAUSE = 0.7  # "primary disk full" is not "replica disk full"
-UNRELATED_CAUSE = 0.25
-MOST_FIXES = 20  # of an episode, that are compared
+# Two causes are the same when they share at least this much of the shorter one's words.
+SAME_CAUSE = 0.7  # This keeps "primary disk full" apart from "replica disk full".
+UNRELATED_CAUSE = 0.25  # Linked episodes belong together, so their causes are unrelated only up to this share.
+MOST_FIXES = 20  # Only this many of an episode's fixes are compared.
 
 _THESAURUS = Thesaurus()
 
 
 def cause_key(cause: str | None) -> str:
-    """The words to compare it by, with spaces between. Empty when there is no cause."""
+    """The cause's key words, sorted and joined by spaces. Empty when there is no cause."""
     return " ".join(sorted(key_words(cause[:LONGEST_LINE]))) if cause else ""
 
 

@@ -14,7 +14,7 @@ from kairo_bot.core.errors import Unavailable
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 TOKENIZER = "tokenizer.json"
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-MOST_UNKNOWN = 0.2  # a model that cannot spell a text makes it look like every other such text
+MOST_UNKNOWN = 0.2  # A text with a larger share of unknown tokens gets no vector, as all such texts would look alike.
 
 
 class Embedder:

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from kairo_bot.core.terms import plain_words
 
-LONGEST_REPORT = 3000  # characters that are searched, of one alert or one episode's symptoms
+LONGEST_REPORT = 3000  # Only this many characters of an alert or of an episode's symptoms are searched.
 LONGEST_LINE = 400
-PASSAGE = 2500  # characters: about a page. Paragraphs matched postmortems no better.
+PASSAGE = 2500  # A passage has this many characters, about a page. Paragraphs matched postmortems no better.
 MOST_PASSAGES = 40
 
-_LINE = re.compile(rf"\S.{{0,{LONGEST_LINE}}}\S{{0,50}}")  # a long line is several, cut between words
+_LINE = re.compile(rf"\S.{{0,{LONGEST_LINE}}}\S{{0,50}}")  # A long line is cut between words into several.
 NO_DIGITS = str.maketrans("", "", "0123456789")
 _TROUBLE = re.compile(
     "error|exception|fail|fatal|panic|crash|denied|refused|timeout|timed out|cannot|unable|not found|caused by"

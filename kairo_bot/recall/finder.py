@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from kairo_bot.recall.entries import Entry, Floats, Hashes, Wording, hashes
 
-POSTINGS_BUDGET = 12_000  # read per alert, rarest terms first, so that time does not grow with memory
+POSTINGS_BUDGET = 12_000  # An alert reads this many postings, rarest terms first, so time does not grow with memory.
 SIGN_BYTES = 48  # the signs of a vector's first 384 dimensions
-LARGEST_MERGE = 4_000_000  # postings; bounds the memory and the time of one update
+LARGEST_MERGE = 4_000_000  # A merge takes at most this many postings, which bounds an update's memory and time.
 
 
 _NOBODY, _EVERYONE = 0, 1
@@ -45,7 +45,7 @@ class Finder:
         self._audiences[row] = _NOBODY
 
     def nearness(self, alert: Wording, weights: Floats, channel: str | None, until: float) -> list[NDArray[np.float32]]:
-        """Rough scores of every row, by the weights of shared terms and by vector. Zero is no chance."""
+        """Rough scores of every row, by shared terms and by vector. A row that scores zero is never chosen."""
         scores = [self._by_terms(hashes(alert.terms), weights)]
         if alert.vector:
             agreeing = np.ones(self.size, np.uint16)

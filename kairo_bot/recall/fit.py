@@ -1,4 +1,4 @@
-"""Fits the weights in core/scoring.py: `python -m kairo_bot.recall.fit DATA_FOLDER [SET...]`.
+"""Fits the weights in recall/scoring.py: `python -m kairo_bot.recall.fit DATA_FOLDER [SET...]`.
 
 A set is DATA_FOLDER/SET.jsonl, with `id`, `started_at`, `title`, `text`, `service`, `root_cause`, `fix` and
 `group` on each line. Rows of one group are one problem. The same data gives the same weights.
@@ -23,13 +23,13 @@ from kairo_bot.recall.entries import Floats
 from kairo_bot.recall.thesaurus import Thesaurus
 
 SETS = ("cockpit", "titanium")  # labelled by people
-STRONG_ON_NEW = 0.055  # the shares of first-time failures at which the thresholds are put
+STRONG_ON_NEW = 0.055  # The thresholds are set so that these shares of first-time failures get a strong match, or any.
 MATCH_ON_NEW = 0.25
 RIDGE = 0.05
 STEPS = 100
 
-_RANKED_BY = list(scoring.STRENGTH)
-_TRUSTED_BY = [name for name in scoring.CONFIDENCE if name != "bias"]
+_STRENGTH_SIGNALS = list(scoring.STRENGTH)
+_CONFIDENCE_SIGNALS = [name for name in scoring.CONFIDENCE if name != "bias"]
 
 
 class Case(NamedTuple):
@@ -42,7 +42,7 @@ class Case(NamedTuple):
 
 
 class Outcomes(NamedTuple):
-    """For each alert: its best problem's signals and a 1, the right one's place, and whether it has one."""
+    """For each alert: its best problem's signals and a bias of 1, the right problem's rank, and whether it recurs."""
 
     signals: Floats
     place: Floats
@@ -88,7 +88,7 @@ def fit_strength(history: Sequence[Case]) -> Floats:
             curvature += spread.T * chances @ spread
         return gradient, curvature
 
-    return _minimise(slopes, len(_RANKED_BY))
+    return _minimise(slopes, len(_STRENGTH_SIGNALS))
 
 
 def outcomes(history: Sequence[Case], weights: Floats) -> Outcomes:
@@ -102,7 +102,7 @@ def outcomes(history: Sequence[Case], weights: Floats) -> Outcomes:
         rows = list(best.values())
         own = {name: column[rows[0]] for name, column in case.signals.items()}
         own["lead"] = scoring.lead(strengths[rows].tolist())
-        signals.append([*(own[name] for name in _TRUSTED_BY), 1])
+        signals.append([*(own[name] for name in _CONFIDENCE_SIGNALS), 1])
         places.append(next(iter(np.flatnonzero(case.right[rows])), math.inf))
     return Outcomes(np.array(signals), np.array(places), np.array([case.recurs for case in history]))
 
@@ -162,8 +162,8 @@ def main(folder: Path, sets: Sequence[str], model: str) -> None:
     strength, confidence = _fit(everything)
     click.echo(f"# all, fitted on all: {figures(outcomes(everything, strength), confidence)}")
     for name, signals, weights in (
-        ("STRENGTH", _RANKED_BY, strength),
-        ("CONFIDENCE", [*_TRUSTED_BY, "bias"], confidence),
+        ("STRENGTH", _STRENGTH_SIGNALS, strength),
+        ("CONFIDENCE", [*_CONFIDENCE_SIGNALS, "bias"], confidence),
     ):
         click.echo(f"{name} = {json.dumps(dict(zip(signals, weights.round(2).tolist(), strict=True)))}")
 
@@ -183,7 +183,7 @@ def _minimise(slopes: Callable[[Floats], tuple[Floats, Floats]], size: int) -> F
 
 
 def _table(case: Case) -> Floats:
-    return np.stack([case.signals[name] for name in _RANKED_BY], axis=1)
+    return np.stack([case.signals[name] for name in _STRENGTH_SIGNALS], axis=1)
 
 
 def _log_odds(chance: float) -> float:

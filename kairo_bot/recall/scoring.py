@@ -23,23 +23,23 @@ CONFIDENCE_PER_DOUBT = -0.5
 
 STRONG = 0.75
 POSSIBLE = 0.35
-CLOSE = 0.75  # a problem whose strength is this near the best is its rival, if the cause differs
-RUNNERS_UP = 4  # the lead is measured over the mean of so many problems
-CHANCE = 2.0  # the strength of a chance likeness; it stands in for the runners-up that a small memory lacks
-DISPUTED = 3  # a problem is, once rejected for this many more alerts than it was accepted for
+CLOSE = 0.75  # A problem with another cause is a rival when its strength is within this of the best.
+RUNNERS_UP = 4  # The best problem's lead is measured against the mean of this many runners-up.
+CHANCE = 2.0  # A chance likeness has this strength. It stands in for the runners-up that a small memory lacks.
+DISPUTED = 3  # A problem is disputed when its Rejects outnumber its Accepts by this many.
 
-# Several unlinked episodes of one failure leave none of them a lead, so resemblance alone sets a floor.
+# Unlinked episodes of one failure deny each other a lead, so these resemblances guarantee a strong or possible match.
 VERBATIM = 0.9
 RESEMBLING = 0.6
-RESEMBLING_PROSE = 0.3  # a postmortem shares fewer words with an alert than another alert does
+RESEMBLING_PROSE = 0.3  # This is lower, because a postmortem shares fewer words with an alert than an alert does.
 
-STEADYING_ALERTS = 40  # judged alerts that count as much as the defaults
-SHIFT_PER_SURPRISE = 3.0  # log-odds, were every score out by 1
+STEADYING_ALERTS = 40  # The defaults weigh as much as this many judged alerts.
+SHIFT_PER_SURPRISE = 3.0  # Scores would shift by this much in log-odds if every one had been wrong by 1.
 LARGEST_SHIFT = 1.5
 
-FIRST_TIMES = 200  # the newest ones show how high a chance match scores in this memory
-BELOW_EVEN = 0.85  # the share of first times that the fitted weights score below even odds
-STEADYING_FIRST_TIMES = 100  # count as much as the defaults
+FIRST_TIMES = 200  # This many of the newest first times show how high a chance match scores in this memory.
+BELOW_EVEN = 0.85  # The fitted weights score this share of first times below even odds.
+STEADYING_FIRST_TIMES = 100  # The defaults weigh as much as this many first times.
 LARGEST_BASELINE_SHIFT = 1.0
 
 Signals = Mapping[str, float]
@@ -60,7 +60,7 @@ def resemblance(signals: Signals) -> float:
 
 
 def shift_for(first_times: Sequence[float]) -> float:
-    """Warier where chance matches, given as log-odds, run high, and bolder where they run low."""
+    """The shift for these log-odds of chance matches: negative where they run high, and positive where low."""
     if not first_times:
         return 0
     high = sorted(first_times)[int(BELOW_EVEN * len(first_times))]
@@ -96,7 +96,7 @@ class Calibration:
         self._surprise = 0.0
 
     def count(self, alert_id: str | None, right: bool, shown: float | None, sign: int) -> None:
-        """Take a judgement of a brief that showed this score into account (1), or no longer (-1)."""
+        """Add (`sign` 1) or withdraw (-1) a judgement of a brief that had the score `shown`."""
         if shown is None or not POSSIBLE <= shown <= 1:
             return
         key = (alert_id, right - shown)

@@ -19,9 +19,9 @@ from kairo_bot.recall.entries import (
     unit_vectors,
 )
 
-RARITY_POWER = 5  # one shared error code outweighs any number of everyday words
-EVIDENCE_UNIT = 3  # one rare term in a body is not yet evidence
-MEANING_PER_COVERAGE = 0.85  # stands in for a missing vector
+RARITY_POWER = 5  # Rarity is raised to this power, so that one shared error code outweighs many everyday words.
+EVIDENCE_UNIT = 3  # Evidence is divided by this, so that one rare term in a body counts for little.
+MEANING_PER_COVERAGE = 0.85  # Where a vector is missing, meaning is estimated as this share of coverage.
 
 _MARKS = (1 << MARK_BITS) - 1
 _EMPHASIS = np.array([1 + bool(m & IN_TITLE) + 2 * bool(m & IN_OPENING) for m in range(_MARKS + 1)], np.float32)
@@ -39,7 +39,7 @@ def term_weights(alert: Wording, background: Background) -> Floats:
 def text_signals(
     alert: Wording, others: Sequence[Wording], background: Background, *, fixes: bool = False
 ) -> dict[str, Floats]:
-    """Each text signal of the alert against each of the others, whose fixes count only if asked."""
+    """Each text signal of the alert against each other wording. Terms of fixes count only with `fixes`."""
     ours, (theirs, ends) = np.frombuffer(alert.terms, "<u4"), _joined(others)
     mine, shared = _shared(ours, theirs)
     if not fixes:
@@ -60,7 +60,7 @@ def text_signals(
 
 
 def likeness(alert: Wording, others: Sequence[Wording], rarity: Callable[[Hashes], Floats]) -> Floats:
-    """From 0 to 1, and symmetric: is each of the others the same kind of alert?"""
+    """How much each other wording is the same kind of alert as this one, from 0 to 1. It is symmetric."""
 
     def weigh(terms: Hashes) -> Floats:
         squares: Floats = (terms & PAIR == 0) * rarity(hashes(terms.tobytes())) ** 2
@@ -77,7 +77,7 @@ def likeness(alert: Wording, others: Sequence[Wording], rarity: Callable[[Hashes
 
 
 def _joined(wordings: Sequence[Wording]) -> tuple[Hashes, NDArray[np.intp]]:
-    """All the terms, and where each wording's end."""
+    """All the wordings' terms in one array, and the position at which each wording ends."""
     terms = [wording.terms for wording in wordings]
     return np.frombuffer(b"".join(terms), "<u4"), np.cumsum(list(map(len, terms))) // 4
 

@@ -28,7 +28,7 @@ def json_object(document: str | bytes) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Field:
-    """A place in a body. It reads as empty when it is missing or of another type."""
+    """A value in a JSON body, with its path. It reads as empty when it is missing or of another type."""
 
     value: Any
     path: str = ""

@@ -58,7 +58,7 @@ def why_no_alert(
 ) -> str | None:
     """Why a bot's post is no alert, or None when it is one.
 
-    The post may have `stated` a state, be `linked` to one alert, or be a reply or edit that `follows` one.
+    `stated` says that it names a state, `linked` that it links to one alert, `follows` that it is a reply or edit.
     `look` is the state that its emoji and colour suggest.
     """
     headlines = parsed.headlines.lower()

@@ -59,7 +59,7 @@ def _is_unfurl(attachment: Mapping[str, Any]) -> bool:
 
 
 def _text_and_blocks(text: str, blocks: str) -> list[str]:
-    """Beside blocks, `text` is a summary: it leads only if it is their first line made fuller."""
+    """Beside blocks, `text` is usually a summary. It goes first only if it is a fuller form of their first line."""
     if not text or not blocks:
         return [text or blocks]
     in_text, in_blocks = set(_WORD.findall(text)), set(_WORD.findall(blocks))

@@ -1,4 +1,4 @@
-"""Find the state that a notification declares. Prose is never searched: it mentions states freely."""
+"""Find the state that a notification declares. Its prose is not searched, since it may mention any state."""
 
 import colorsys
 import re

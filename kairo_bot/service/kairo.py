@@ -30,9 +30,9 @@ class Kairo:
     bank: "Bank | None" = None
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
     watched: dict[str, Callable[[], str | None]] = field(default_factory=dict)
-    """The parts that Kairo can work without, each saying what is wrong with it now."""
+    """A check for each part that Kairo can work without. It returns what is wrong with the part now, or None."""
     triaging: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
-    """By channel, so that its alerts get their briefs in the order in which they came."""
+    """A lock for each channel, so that its alerts get their briefs in the order in which they came."""
     backlog: int = 0
     broken: bool = False
     """A background loop has died, and only a restart will help."""

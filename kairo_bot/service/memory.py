@@ -34,13 +34,13 @@ class Memory:
         self._index: Index | None = None
         self._lock = threading.RLock()
         self._recalling = ThreadPoolExecutor(2, "recall")
-        self._packing = ThreadPoolExecutor(1, "pack")  # One, so that an import leaves a core for briefs.
+        self._packing = ThreadPoolExecutor(1, "pack")  # One thread leaves a core for briefs during an import.
         self._revision = 0
         self.problem: str | None = None
 
     @property
     def analyser(self) -> Analyser:
-        """Blocks."""
+        """Blocks while the model loads."""
         if self._analyser is None:
             with self._lock:
                 self._analyser = self._analyser or self._load_analyser()
@@ -54,7 +54,7 @@ class Memory:
         await asyncio.to_thread(self._caught_up)
 
     async def pack(self, episodes: Sequence[Episode]) -> list[bytes]:
-        """Make their index entries. This is the costly part of storing, so it is done before the transaction."""
+        """Make the episodes' index entries. This is the costly part of storing, so it precedes the transaction."""
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._packing, lambda: [self.analyser.pack(each) for each in episodes])
 

@@ -27,7 +27,7 @@ async def triage_for(kairo: Kairo, post: Post) -> Triage | None:
 
 
 def is_wanted(kairo: Kairo, post: Post, found: Triage) -> bool:
-    """A reply that is out is kept up to date. One that was withheld is not posted once its alert is over."""
+    """Whether to send the reply. A posted one is kept up to date; a withheld one is dropped once its alert ends."""
     alert = found.alert
     is_over = alert.resolved_at or kairo.now() - alert.last_seen_at > kairo.settings.quiet_period
     is_late = post.withheld and is_over and not alert.asked
@@ -53,6 +53,6 @@ async def record_sent(kairo: Kairo, post: Post, ts: str, drawn: str) -> None:
 
 @transaction
 def relocate(tx: Tx, kairo: Kairo, alert_id: str, private_to: str | None) -> None:
-    """The alert's channel is more private than it was, or less, so its brief must come from other memory."""
+    """The alert's channel has become private or public, so remake its brief from the memory that it may now see."""
     if alert := alerts.get(tx, alert_id):
         updates.mark_stale(tx, alert.model_copy(update={"private_to": private_to}), even_if_judged=not private_to)

@@ -1,4 +1,4 @@
-"""Whether Kairo is well, and the chores that keep it so."""
+"""Health checks, metrics and background chores."""
 
 import asyncio
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Buttons, forms and message shortcuts. Only opening a form happens before the acknowledgement is due."""
+"""Buttons, forms and message shortcuts. Each listener must return within the three seconds that Slack allows."""
 
 import asyncio
 from contextlib import suppress
@@ -149,7 +149,7 @@ async def save_episode(kairo: Kairo, view: Body, origin: OpenedFrom, actor: Acto
 
 
 async def on_ask(kairo: Kairo, slack: Gateway, body: Body, actor: Actor, place: Place) -> None:
-    """A reply in the thread; or to the asker alone, when there already is one or Kairo cannot post here."""
+    """Reply in the thread. If there is a reply already, or Kairo cannot post here, answer only the asker."""
     raw = body["message"]
     if not (text := message_text(raw)):
         raise InvalidInput("That message has no text to look up")
@@ -173,7 +173,7 @@ async def on_save(kairo: Kairo, body: Body, place: Place) -> None:
 
 
 async def _refresh(kairo: Kairo, origin: OpenedFrom, actor: Actor) -> None:
-    """Delivery edits a posted reply. One that only its reader sees is replaced from here."""
+    """Replace an ephemeral reply. A posted reply needs nothing here, because the delivery job edits it."""
     if origin.response_url:
         found = await triage.finished(kairo, origin.subject.split()[0], actor)
         await respond_privately(origin.response_url, replies.triage(found, kairo.now()), replace=True)

@@ -17,7 +17,7 @@ _LONGEST_SPAN = 2_000
 
 
 def message(sections: Sequence[Section], *more: Block) -> dict[str, Any]:
-    """`text` is what notifications and screen readers get."""
+    """A message's blocks, and the `text` that notifications and screen readers use."""
     first = as_text(sections[:1]).partition("\n")[0] or "Kairo"
     return {"text": html.escape(clip(first, 300), quote=False), "blocks": [*draw(sections), *more][:MOST_BLOCKS]}
 
@@ -25,7 +25,7 @@ def message(sections: Sequence[Section], *more: Block) -> dict[str, Any]:
 def draw(sections: Sequence[Section]) -> list[Block]:
     shown = [_shortened(part) for part in sections[:_MOST_SECTIONS]]
     spans = [span for part in shown for spans in part.lines for span in spans]
-    longest = _LONGEST_SPAN  # The longest spans give way, so that no section is lost.
+    longest = _LONGEST_SPAN  # The longest spans are cut until the message fits, so that no section is lost.
     while longest > 8 and sum(min(len(span.text), longest) for span in spans) > MOST_CHARACTERS:
         longest //= 2
     return [_section(part, longest) for part in shown]

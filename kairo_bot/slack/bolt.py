@@ -28,7 +28,7 @@ log = structlog.get_logger()
 
 def build(kairo: Kairo, slack: Gateway) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
-        """Bolt's own would acknowledge, and so drop, an event that arrives while Slack's API is failing."""
+        """Bolt's default would acknowledge, and so lose, an event that arrives while Slack's API is failing."""
         me = await slack.identity()
         return AuthorizeResult(
             enterprise_id=me.enterprise_id, team_id=me.team_id, bot_user_id=me.user_id, bot_id=me.bot_id

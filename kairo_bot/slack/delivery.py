@@ -1,4 +1,4 @@
-"""A channel's job: send what it is owed, in order, at Slack's pace, and never twice."""
+"""The delivery job: send a channel's due posts in order, at Slack's pace, and never twice."""
 
 import json
 import time
@@ -22,11 +22,11 @@ log = structlog.get_logger()
 
 SECONDS_BETWEEN_POSTS = 1.0
 _EDITS = "chat.update"  # Slack limits posts for each channel, but edits for the whole workspace.
-_LITERAL = {"parse": "none", "link_names": False}
+_NO_MARKUP = {"parse": "none", "link_names": False}
 
 
 async def deliver(kairo: Kairo, slack: Gateway, broker: Broker, channel: str) -> float | None:
-    """Returns the seconds until something more is due."""
+    """Send the channel's due posts, and return the seconds until more are due."""
     place, next_times = await slack.place(channel), []
     owed = await outbox.owed(kairo, channel)
     for post, due_at in owed:
@@ -41,7 +41,7 @@ async def deliver(kairo: Kairo, slack: Gateway, broker: Broker, channel: str) ->
 
 
 async def _attempt(kairo: Kairo, slack: Gateway, broker: Broker, place: Place, post: Post) -> float:
-    """A post that cannot be sent is set aside, so that it holds up no other. An outage holds up all."""
+    """A post that fails is set aside, so that it delays no other. An outage postpones the whole job."""
     try:
         return await _draw_and_send(kairo, slack, broker, place, post)
     except Unavailable:
@@ -79,10 +79,10 @@ async def _send(kairo: Kairo, slack: Gateway, broker: Broker, post: Post, conten
     if drawn == post.drawn:
         await outbox.settle(kairo, post)
         return 0
-    ts = post.ts or (await _find(slack, post) if post.begun_at else None)
+    ts = post.ts or (await _find_sent(slack, post) if post.begun_at else None)
     lane = _EDITS if ts else post.channel
     if wait := await broker.wait_for(lane):
-        if ts:  # To the back of the queue: held edits must not keep a new brief waiting.
+        if ts:  # Move the edit to the back of the queue, so that it does not delay a new brief.
             await outbox.settle(kairo, post, wait)
         return wait
     if not ts and not await outbox.begin(kairo, post, CALL_SECONDS + 1):
@@ -103,7 +103,7 @@ async def _send(kairo: Kairo, slack: Gateway, broker: Broker, post: Post, conten
 
 async def _write(slack: Gateway, broker: Broker, post: Post, ts: str | None, content: dict[str, Any]) -> str:
     if ts:
-        await slack.call("chat.update", channel=post.channel, ts=ts, **content, **_LITERAL)
+        await slack.call("chat.update", channel=post.channel, ts=ts, **content, **_NO_MARKUP)
         return ts
     try:
         posted = await slack.call(
@@ -114,14 +114,14 @@ async def _write(slack: Gateway, broker: Broker, post: Post, ts: str | None, con
             unfurl_links=False,
             unfurl_media=False,
             **content,
-            **_LITERAL,
+            **_NO_MARKUP,
         )
     finally:
         await broker.hold(post.channel, SECONDS_BETWEEN_POSTS)
     return str(posted["ts"])
 
 
-async def _find(slack: Gateway, post: Post) -> str | None:
+async def _find_sent(slack: Gateway, post: Post) -> str | None:
     """The message that an interrupted send left in Slack, if it left one."""
     method = "conversations.replies" if post.thread_ts else "conversations.history"
     since = f"{(post.begun_at or 0) - 60:.6f}"  # Slack's clock may differ from ours.

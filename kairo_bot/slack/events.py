@@ -24,7 +24,7 @@ MARKS: dict[str, Outcome] = {
     "x": "failed",
     "boom": "harmful",
 }
-_SPOKEN = (None, "thread_broadcast", "file_share", "me_message")
+_PERSON_SUBTYPES = (None, "thread_broadcast", "file_share", "me_message")
 _LONGEST_KEPT = 40_000  # Slack's own limit on a message.
 
 
@@ -48,7 +48,7 @@ async def on_message(kairo: Kairo, slack: Gateway, body: dict[str, Any], event: 
         await changes.record_message(kairo, message, message_text(raw))
     elif message.user:
         asked = message.asked or event.get("channel_type") == "im"
-        if raw.get("subtype") in _SPOKEN and (asked or not place.external):
+        if raw.get("subtype") in _PERSON_SUBTYPES and (asked or not place.external):
             is_report = isinstance(read_message(raw), Notification)
             await intake.take_message(kairo, message.model_copy(update={"asked": asked}), is_report)
     elif event["type"] == "message" and not place.external and isinstance(new := read_message(raw), Notification):
@@ -65,7 +65,7 @@ async def on_reaction(kairo: Kairo, event: dict[str, Any]) -> None:
 
 
 async def read(slack: Gateway, channel: str, raw: Mapping[str, Any], sent_ts: str | None = None) -> Message:
-    """A bot's text is not kept here: the alert holds it."""
+    """Read a Slack message. A bot's text is left out, because the alert holds it."""
     ts, me = raw["ts"], (await slack.identity()).user_id
     user = None if raw.get("bot_id") or raw.get("subtype") == "bot_message" else raw.get("user")
     text = clip(message_text(raw), _LONGEST_KEPT) if user else ""

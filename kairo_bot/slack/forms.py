@@ -23,7 +23,7 @@ _SUGGESTION: dict[Outcome, str] = {
 
 
 class OpenedFrom(BaseModel):
-    """Where a modal was opened from. A submission does not say."""
+    """Where a modal was opened from. It travels in the modal, because Slack's submission does not say."""
 
     subject: str = ""
     shown: str | None = None
@@ -37,7 +37,7 @@ def correction(origin: OpenedFrom, form: Form, brief: Brief) -> Block:
     body = _diagnosis(form)
     for name in ("worked", "wasted", "harmful"):
         label, suggested = BOXES[name][0], _suggested(brief)[name]
-        if suggested:  # Unticked: Kairo never learns from its own guess.
+        if suggested:  # The boxes start unticked, because Kairo never learns from its own guess.
             options = [option(advice.text, action_key(advice.text)) for advice in suggested]
             body.append(field(f"{name}_ticked", label, {"type": "checkboxes", "options": options}))
         body.append(field(name, f"{label}: anything else" if suggested else label, text_box(getattr(form, name))))
@@ -110,7 +110,7 @@ def _diagnosis(form: Form) -> list[Block]:
 
 
 def _suggested(brief: Brief) -> dict[str, Sequence[Advice]]:
-    """A suggested fix may also have wasted time, or done harm."""
+    """The actions to offer under each box. Fixes are under all three, since one may have failed or done harm."""
     fixes = brief.resolution[:5]
     offered = {"worked": fixes, "wasted": (*brief.skip[:5], *fixes), "harmful": (*brief.avoid[:5], *fixes)}
     return {name: list({advice.text: advice for advice in each}.values()) for name, each in offered.items()}

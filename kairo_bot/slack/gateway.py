@@ -30,9 +30,9 @@ SCOPES = (
     "reactions:read",
     "users:read",
 )
-_LOOKUP_SECONDS = 2  # Within the three that Slack allows an acknowledgement.
+_LOOKUP_SECONDS = 2  # Slack allows three seconds for an acknowledgement.
 _FRESH_SECONDS = 60
-_PASSING = {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+_TEMPORARY_ERRORS = {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 _BAD_TOKEN = "copy the Bot User OAuth Token into SLACK_BOT_TOKEN again"
 _FIXES = {
     "channel_not_found": "check the channel's id, and run /invite @Kairo there",
@@ -44,7 +44,7 @@ _FIXES = {
 
 
 class Refused(KairoError):
-    """Slack said no, and will again until someone acts."""
+    """Slack refused the call, and will keep refusing until someone fixes the cause."""
 
     def __init__(self, code: str, channel: str | None = None) -> None:
         where, fix = f" for channel {channel}" if channel else "", _FIXES.get(code)
@@ -109,7 +109,7 @@ class Gateway:
         return f"{(await self.identity()).url}archives/{channel}/p{ts.replace('.', '')}"
 
     def learn_place(self, channel: str, private: bool, shared: bool) -> Place:
-        """An event says what kind of channel it is from, which saves asking."""
+        """Remember the kind of channel that an event reports, which saves a call to Slack."""
         place = Place(channel, private, shared and channel not in self._settings.kairo_trusted_shared_channels)
         self._known[channel] = time.monotonic(), place
         return place
@@ -130,7 +130,7 @@ class Gateway:
         return await self._cached(channel, look_up)
 
     async def place_at_once(self, channel: str) -> Place:
-        """For a webhook, which must not wait for Slack. Delivery looks again before it posts."""
+        """Like `place`, but for a webhook, which must not wait for Slack. Delivery checks again before it posts."""
         try:
             return await asyncio.wait_for(self.place(channel), 0.5)
         except (Unavailable, TimeoutError):
@@ -138,7 +138,7 @@ class Gateway:
             return known[1] if known else Place(channel, private=True)
 
     async def asker(self, user_id: str, channel: str | None) -> tuple[Actor, Place]:
-        """The one gate to memory for people. With no channel, as in App Home, they see only shared memory."""
+        """Check that a person may use memory. With no channel, as in App Home, they see only shared memory."""
 
         async def look_up() -> dict[str, Any]:
             return dict((await self.call("users.info", user=user_id))["user"])
@@ -177,7 +177,7 @@ class Gateway:
         if status == 429 or code == "ratelimited":
             wait = str(response.headers.get("Retry-After", ""))
             return Unavailable("Slack asked Kairo to slow down", retry_after=max(int(wait) if wait.isdigit() else 1, 1))
-        if status >= 500 or not code or code in _PASSING:
+        if status >= 500 or not code or code in _TEMPORARY_ERRORS:
             self.problem = f"Slack is failing ({code or f'HTTP {status}'})"
             return Unavailable(self.problem)
         refusal = Refused(code, channel)

@@ -38,12 +38,14 @@ async def publish(kairo: Kairo, slack: Gateway, user_id: str) -> None:
 
 async def _draw(kairo: Kairo, actor: Actor) -> list[blocks.Block]:
     now = kairo.now()
-    firing, offenders, record, queue = await asyncio.gather(
+    firing, offenders, scorecard, queue = await asyncio.gather(
         overview.firing(kairo, actor),
         overview.offenders(kairo, actor),
         overview.scorecard(kairo, actor),
         browsing.review_queue(kairo, actor, 0, _REVIEWED),
     )
-    page = overviews.firing(firing, now) + overviews.offenders(offenders, record.days) + overviews.scorecard(record)
+    page = (
+        overviews.firing(firing, now) + overviews.offenders(offenders, scorecard.days) + overviews.scorecard(scorecard)
+    )
     review = blocks.draw(episodes.queue_heading(0, len(queue.items), queue.total))
     return [*blocks.draw(page), {"type": "divider"}, *review, *replies.review_items(queue.items, now)]

@@ -61,7 +61,7 @@ def forget(episode: Episode) -> Block:
 
 
 def action_key(text: str) -> str:
-    """Names an action where its text would not fit."""
+    """A short id for an action, for a button or an option in which its text would not fit."""
     return derived_id("X", text)
 
 

@@ -52,7 +52,7 @@ async def answer_message(kairo: Kairo, slack: Gateway, key: str) -> None:
 
 
 async def save_thread(kairo: Kairo, slack: Gateway, key: str) -> None:
-    """The message shortcut."""
+    """Draft an episode from the thread on which someone used the message shortcut."""
     channel, thread_ts, asked_at = key.split()
     request = Message(channel=channel, ts=asked_at, thread_ts=thread_ts, at=kairo.now())
     await _offer_draft(kairo, slack, await slack.place(channel), request)
@@ -101,7 +101,7 @@ async def _turn_away(kairo: Kairo, slack: Gateway, message: Message, refusal: Fo
 
 
 async def _report_in(slack: Gateway, message: Message) -> str:
-    """Asked under a message that Kairo passed over, the report is that message and the question together."""
+    """The text to triage. In a thread that has no alert, it is the thread's first message and the question."""
     if not message.thread_ts:
         return "" if message.asked and intent_of(message.text) == "help" else message.text
     first = await slack.call("conversations.replies", channel=message.channel, ts=message.thread_ts, limit=1)

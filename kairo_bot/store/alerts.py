@@ -135,7 +135,7 @@ def is_ongoing(tx: Tx, series: str, here: str | None, live_since: datetime, late
 
 
 def counted(tx: Tx, alert: Alert, since: datetime) -> list[tuple[str, datetime]]:
-    """How and when the other alerts of its series count."""
+    """For each other alert of its series that counts: whether as a firing or a report, and when it began."""
     given = {"series": alert.series, "id": alert.id, "since": since, "here": alert.private_to}
     return [(kind, at) for kind, at in tx.execute(_COUNTED, given)]
 
@@ -146,13 +146,13 @@ def reports(tx: Tx, series: str, since: datetime, here: str | None) -> list[Aler
 
 
 def lately_in(tx: Tx, channel: str, since: datetime) -> list[tuple[str, str | None]]:
-    """For each recent alert, newest first: whose reply it shares, and its precedent while it fires."""
+    """For each recent alert, newest first: the id of the reply that shows it, and its problem if it still fires."""
     rows = tx.execute(_LATELY_HERE, {"channel": channel, "since": since})
     return [(row.folded_into or row.id, None if row.resolved_at else row.problem_id) for row in rows]
 
 
 def folded_into(tx: Tx, alert_id: str) -> list[Alert]:
-    """Those that still fire."""
+    """The alerts that share this one's reply and are still firing."""
     return _load(tx, _DOCUMENT.where(_FOLDED).order_by(_c.started_at), id=alert_id)
 
 

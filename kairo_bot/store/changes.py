@@ -18,7 +18,7 @@ _ANY = select(changes.c.id).limit(1)
 
 
 def save(tx: Tx, change: Change, said_in: str | None = None) -> None:
-    """Sending one again changes nothing. `said_in` names the Slack message that told of it."""
+    """Saving the same change twice stores it once. `said_in` names the Slack message that reported it."""
     service = change.service.casefold()
     row = {"id": derived_id("C", service, change.at.isoformat(), change.summary), "service": service, "at": change.at}
     upsert(tx, changes, [{**row, "said_in": said_in, "summary": change.summary, "document": change.model_dump_json()}])

@@ -19,9 +19,9 @@ Tx: TypeAlias = Connection
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MOST_WAITING_WRITES = 1_000  # About two seconds of work; Slack gives up on an answer after three.
+MOST_WAITING_WRITES = 1_000  # This is about two seconds of work, and Slack waits only three for an answer.
 _WRITE_LOCK = int.from_bytes(b"kairo")
-# A frozen replica must not keep the lock.
+# The timeouts stop a frozen replica from keeping the lock.
 _TAKE_LOCK = (
     "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'; SET LOCAL lock_timeout = '30s'; "
     f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
@@ -45,7 +45,7 @@ class Database:
         self.write_error: str | None = None
         """Why the latest write failed, if it did."""
         self.on_scheduled: Callable[[list[Any]], None] = lambda _: None
-        """Told of the jobs that a write scheduled, once it has committed."""
+        """Called with the jobs that a write scheduled, once it has committed."""
 
     async def read(self, work: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         def run() -> T:

@@ -20,7 +20,7 @@ _PAGE = 500
 
 
 def visible(table: Table, actor: Actor) -> ColumnElement[bool]:
-    """The one privacy rule, for any table with a `private_to` column."""
+    """The rows that the actor may see, in any table with a `private_to` column."""
     if actor.operator:
         return true()
     return table.c.private_to.is_(None) | (table.c.private_to == actor.private_channel)

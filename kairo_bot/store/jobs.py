@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, delete, func, or_, select, update
 from kairo_bot.store.database import Tx, upsert
 from kairo_bot.store.tables import jobs
 
-LEASE_SECONDS = 10  # How long a dead replica's jobs wait; a live one keeps renewing.
+LEASE_SECONDS = 10  # A dead replica's jobs wait this long. A live replica keeps renewing its leases.
 
 
 class Job(NamedTuple):
@@ -31,14 +31,14 @@ _CLAIM = (
 )
 
 
-def _named(job: Job) -> dict[str, str]:
+def _parameters(job: Job) -> dict[str, str]:
     return {"k": job.kind, "id": job.key}
 
 
 def schedule(tx: Tx, job: Job, delay: float = 0) -> None:
     """Run it no later than `delay` seconds from now. If it is running, it runs again afterwards."""
     due_at = time.time() + delay
-    row = tx.execute(_GET, _named(job)).first()
+    row = tx.execute(_GET, _parameters(job)).first()
     if row and row.due_at is not None and row.due_at <= due_at:
         return
     lease = {name: getattr(row, name, None) for name in ("leased_until", "holder")}
@@ -55,26 +55,26 @@ def ready(tx: Tx, kinds: Iterable[str], limit: int) -> list[Job]:
 def claim(tx: Tx, job: Job, me: str) -> int | None:
     """Take the job and return which attempt this is; None if it is done, not due, or someone else's."""
     now = time.time()
-    return tx.execute(_CLAIM, {**_named(job), "me": me, "now": now, "until": now + LEASE_SECONDS}).scalar()
+    return tx.execute(_CLAIM, {**_parameters(job), "me": me, "now": now, "until": now + LEASE_SECONDS}).scalar()
 
 
 def renew(tx: Tx, running: Iterable[Job], me: str) -> None:
     for job in running:
         held = _UPDATE.where(jobs.c.leased_until.is_not(None), jobs.c.holder == me)
-        tx.execute(held, {**_named(job), "leased_until": time.time() + LEASE_SECONDS})
+        tx.execute(held, {**_parameters(job), "leased_until": time.time() + LEASE_SECONDS})
 
 
 def release(tx: Tx, job: Job, me: str, again_in: float | None, attempts: int = 0) -> None:
     """End a run. With `attempts` and no next run, the row records a job that failed for good."""
-    row = tx.execute(_GET, _named(job)).first()
+    row = tx.execute(_GET, _parameters(job)).first()
     if not row or row.holder != me:
-        return  # This process stalled past its lease, and the job is another's.
+        return  # This process stalled past its lease, and another has taken the job.
     times: list[float | None] = [row.due_at, None if again_in is None else time.time() + again_in]
     due_at = min((at for at in times if at is not None), default=None)
     if due_at is None and not attempts:
-        tx.execute(_DELETE, _named(job))
+        tx.execute(_DELETE, _parameters(job))
         return
-    tx.execute(_UPDATE, {**_named(job), "due_at": due_at, "leased_until": None, "attempts": attempts})
+    tx.execute(_UPDATE, {**_parameters(job), "due_at": due_at, "leased_until": None, "attempts": attempts})
     if due_at is not None:
         tx.info["scheduled"].append((job, due_at - time.time()))
 

@@ -30,12 +30,12 @@ def get(tx: Tx, post_id: str) -> Post | None:
 
 
 def send(tx: Tx, post: Post, delay: float = 0) -> None:
-    """Owe Slack this post, or an edit of it if its id is known."""
+    """Queue the post for delivery, or an edit of it if its id is already known."""
     known, due_at = _get(tx, post.id)
     if known:
         thread_ts = known.thread_ts if known.ts or known.begun_at else post.thread_ts
         post = known.model_copy(update={"notice": post.notice, "thread_ts": thread_ts})
-    _owe(tx, post, due_at, delay)
+    _make_due(tx, post, due_at, delay)
 
 
 def reserve(tx: Tx, post: Post) -> None:
@@ -47,11 +47,11 @@ def reserve(tx: Tx, post: Post) -> None:
 def redraw(tx: Tx, post_id: str, delay: float = 0) -> None:
     known, due_at = _get(tx, post_id)
     if known:
-        _owe(tx, known, due_at, delay)
+        _make_due(tx, known, due_at, delay)
 
 
 def replace(tx: Tx, post_id: str, text: str) -> None:
-    """Put a line in the place of what a post said, if there is such a post."""
+    """Replace the post's content with one line, if the post exists."""
     if known := get(tx, post_id):
         send(tx, known.model_copy(update={"notice": Notice(sections=say(text))}))
 
@@ -61,7 +61,7 @@ def owed(tx: Tx, channel: str) -> list[tuple[Post, float]]:
 
 
 def begin(tx: Tx, post: Post, seconds: float) -> bool:
-    """Claim the first send, and leave the trace that makes a later run look before it posts again."""
+    """Claim the first send. Recording it makes a later run search Slack for the post before sending it again."""
     known, due_at = _get(tx, post.id)
     now = time.time()
     if not known or known.ts or known.begun_at != post.begun_at or known.sending_until > now:
@@ -102,7 +102,7 @@ def _get(tx: Tx, post_id: str) -> tuple[Post | None, float | None]:
     return (Post.load(row.document), row.due_at) if row else (None, None)
 
 
-def _owe(tx: Tx, post: Post, due_at: float | None, delay: float) -> None:
+def _make_due(tx: Tx, post: Post, due_at: float | None, delay: float) -> None:
     wanted = time.time() + delay
     _save(tx, post.model_copy(update={"revision": post.revision + 1}), min(wanted, due_at or wanted))
     jobs.schedule(tx, jobs.Job(DELIVER, post.channel), delay)

@@ -11,14 +11,14 @@ from kairo_bot.store.tables import steps
 
 
 def load(tx: Tx, investigation_id: str) -> list[Step]:
-    """Nothing once the question has expired, because it says who may read the rest."""
+    """The steps in order. Empty once the first has expired, because only it says who may read the rest."""
     query = select(steps.c.document).where(steps.c.investigation_id == investigation_id)
     found = [*map(Step.load, tx.scalars(query.order_by(steps.c.number)))]
     return found if found and found[0].ask else []
 
 
 def save(tx: Tx, investigation_id: str, every: Sequence[Step]) -> None:
-    """Replace them all. They share the question's time, so that they expire with it."""
+    """Replace all the steps. Each row gets the question's time, so that they expire together."""
     first = every[0]
     shared = {"investigation_id": investigation_id, "at": first.at}
     shared["private_to"] = first.ask.private_to if first.ask else None

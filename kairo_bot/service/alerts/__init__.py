@@ -1,1 +1,1 @@
-"""Taking alerts in, following them until they end, and the talk under them."""
+"""Taking alerts in, following them until they end, and answering the messages under them."""

@@ -34,7 +34,7 @@ _QUESTION = re.compile(r"(?i)^(?:wh(?:at|y|o|ich|ere)|how|is|are|does|did|can|co
 
 
 async def take_report(kairo: Kairo, message: Message, place: Place, text: str) -> None:
-    """A message under no alert. Unasked, it becomes an alert only on a strong match."""
+    """Handle a message that is under no alert. Unless Kairo was asked, only a strong match makes it an alert."""
     title, _, rest = text.partition("\n")
     report = plain_notification(title, rest, sender="person", by_person=True)
     alert_id = alert_id_of(message.channel, message.ts)
@@ -46,7 +46,7 @@ async def take_report(kairo: Kairo, message: Message, place: Place, text: str) -
     def commit(tx: Tx) -> None:
         latest = messages.get(tx, message.channel, message.ts)
         if not latest or latest.text != message.text:
-            return  # Deleted, or edited and so to be heard again.
+            return  # It was deleted, or it was edited and this job will run again.
         if not wanted:
             messages.save(tx, latest.model_copy(update={"text": ""}))
         elif old := alerts.get(tx, alert_id):
@@ -64,7 +64,7 @@ async def take_report(kairo: Kairo, message: Message, place: Place, text: str) -
 
 
 async def take_remark(kairo: Kairo, message: Message, alert_id: str, actor: Actor) -> None:
-    """A message under an alert."""
+    """Handle a person's message in an alert's thread."""
     await kairo.db.write(updates.find_to_change, alert_id, actor)
     if not message.asked:
         await triage.refine(kairo, alert_id)
@@ -101,7 +101,7 @@ async def chat(kairo: Kairo, alert_id: str, question: str, actor: Actor) -> Noti
 
 
 async def answer(kairo: Kairo, alert_id: str, text: str, actor: Actor, said_in: str) -> Notice:
-    found, now = await _as_taught(kairo, await triage.finished(kairo, alert_id, actor)), kairo.now()
+    found, now = await _with_feedback_applied(kairo, await triage.finished(kairo, alert_id, actor)), kairo.now()
     past: list[Episode] = []
     match intent := intent_of(text):
         case "resolve":
@@ -142,7 +142,7 @@ def offer(episode: Episode | None) -> Notice:
     )
 
 
-async def _as_taught(kairo: Kairo, found: Triage) -> Triage:
+async def _with_feedback_applied(kairo: Kairo, found: Triage) -> Triage:
     """The posted brief stays as it was judged, but answers take account of a Reject or a correction."""
     if not any(given.kind in ("reject", "correct") for given in found.feedback):
         return found
@@ -156,7 +156,7 @@ def _reply_to(message: Message, notice: Notice | None = None) -> Post:
 
 
 def _is_for_llm(kairo: Kairo, text: str, private_to: str | None) -> bool:
-    """A question that no rule answers."""
+    """Whether the text is a question that no rule answers, and the LLM may be asked."""
     return (
         not llm.refusal(kairo.settings, private_to)
         and len(text) <= investigating.LONGEST_QUESTION

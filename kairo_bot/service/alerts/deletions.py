@@ -1,4 +1,4 @@
-"""A message that was deleted in Slack leaves everything that Kairo made of it."""
+"""When a message is deleted in Slack, remove it from everything that Kairo made of it."""
 
 from kairo_bot.core.alert import alert_id_of
 from kairo_bot.core.investigation import investigation_id_of

@@ -20,7 +20,7 @@ async def call_webhook(kairo: Kairo, alert_id: str) -> None:
         **alert.model_dump(mode="json", include={"id", "channel", "link", "recurrence", "brief"}),
         **alert.subject.model_dump(include={"title", "service", "severity"}),
     }
-    # A job can run twice, so the receiver gets a key to tell. The URL is a secret and stays out of errors.
+    # A job can run twice, so the key lets the receiver drop a repeat. The URL is secret and stays out of errors.
     headers = {"Idempotency-Key": alert.id}
     try:
         async with aiohttp.request(

@@ -37,10 +37,10 @@ def _notify(tx: Tx, kairo: Kairo, new: Notification, place: Place, message: Mess
     live_since, is_late = now - kairo.settings.quiet_period, False
     if message and (status := _newest_status(tx, new, message, now)) != new.status:
         new, is_late = new.model_copy(update={"status": status}), True
-    old = _by_message(tx, new, message, known, live_since) if message else None
+    old = _alert_by_message(tx, new, message, known, live_since) if message else None
     flaps = 0
     if not old:
-        old, flaps = _by_content(tx, new, place.channel, live_since, now)
+        old, flaps = _alert_by_content(tx, new, place.channel, live_since, now)
     if old:
         alert = _update(tx, old, new, now)
     elif new.status == "resolved" and not is_late:
@@ -87,7 +87,7 @@ def take_message(tx: Tx, kairo: Kairo, message: Message, is_report: bool) -> Non
 def _is_news(message: Message, known: Message | None, kairo: Kairo) -> bool:
     if known:
         return message.fingerprint != known.fingerprint and message.sent_ts >= known.sent_ts
-    # An edit may overtake its original; but a reply under last month's alert also comes as an edit of it.
+    # Take an edit of an unknown message only if it is recent: a reply under an old alert also arrives as an edit.
     return message.sent_ts == message.ts or kairo.now() - message.at < kairo.settings.quiet_period
 
 
@@ -101,7 +101,7 @@ def _newest_status(tx: Tx, new: Notification, message: Message, now: datetime) -
     return new.status
 
 
-def _by_message(
+def _alert_by_message(
     tx: Tx, new: Notification, message: Message, known: Message | None, live_since: datetime
 ) -> Alert | None:
     """The alert whose message this edits, or whose thread it continues."""
@@ -114,7 +114,7 @@ def _by_message(
     return alert if is_live and alert.thread_ts == message.thread_ts else None
 
 
-def _by_content(
+def _alert_by_content(
     tx: Tx, new: Notification, channel: str, live_since: datetime, now: datetime
 ) -> tuple[Alert | None, int]:
     """The alert that this continues; or, for a new one, how many times it has flapped."""
@@ -122,10 +122,10 @@ def _by_content(
     live = [alert for alert in alike if not alert.resolved_at]
     if alert := _matching(new, live):
         return alert, 0
-    # A sender gives each firing a new id, so only the rest can show that it is flapping.
+    # A sender gives each firing a new id, so flapping is recognised without the id.
     lately = [each for each in alike if each.resolved_at and now - each.resolved_at <= FLAP_WINDOW]
     ended = _matching(new.model_copy(update={"identity": None}), lately)
-    if new.status != "firing":  # `ended` takes a late acknowledgement, or the resolution by another road.
+    if new.status != "firing":  # This may be a late acknowledgement, or a second copy of the resolution.
         return ended or _matching(new, alerts.live(tx, channel, live_since)), 0
     flaps = ended.flaps + 1 if ended else 0
     return (ended, 0) if flaps >= FLAPPING_FROM else (None, flaps)
@@ -140,7 +140,7 @@ def _update(tx: Tx, old: Alert, new: Notification, now: datetime) -> Alert:
     if old.resolved_at and new.status != "firing":
         return old
     alert = old.notified(new, now)
-    if new.signature != old.subject.signature:  # Another bot's remark in the thread, say.
+    if new.signature != old.subject.signature:  # It may be another bot's remark in the thread.
         alert = alert.model_copy(update={"subject": old.subject})
     if alert.subject is not old.subject and not old.resolved_at:
         updates.mark_stale(tx, alert)

@@ -15,8 +15,8 @@ from kairo_bot.store import alerts, feedback, jobs, posts, state
 from kairo_bot.store.database import Tx
 
 DIGEST = jobs.Job("digest")
-_DAYS = 30  # Enough for a weekly rhythm to show.
-_DIGEST_FROM = timedelta(hours=9)  # After Monday begins, in UTC.
+_DAYS = 30  # The overview covers enough days for a weekly rhythm to show.
+_DIGEST_FROM = timedelta(hours=9)  # The digest is due this long after Monday begins, in UTC.
 
 
 def days_covered(kairo: Kairo) -> int:

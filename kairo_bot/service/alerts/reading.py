@@ -39,7 +39,7 @@ async def message_at(kairo: Kairo, channel: str, ts: str) -> tuple[Message | Non
 
 
 def find(tx: Tx, alert_id: str, actor: Actor) -> Alert:
-    """An alert that the actor may not see does not exist."""
+    """Raises NotFound both for a missing alert and for one that the actor may not see."""
     alert = alerts.get(tx, alert_id)
     if not alert or not actor.sees(alert.private_to):
         raise NotFound("That alert is not known; it may have expired")

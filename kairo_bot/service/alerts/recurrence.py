@@ -16,7 +16,7 @@ from kairo_bot.store import alerts, feedback, jobs, posts, state
 from kairo_bot.store.database import Tx
 
 ESCALATE = "escalate"
-HEADS_UP_FROM = 3  # Different people.
+HEADS_UP_FROM = 3  # A heads-up is posted once this many different people have reported one thing.
 _MOST_COMPARED = 30
 
 
@@ -25,7 +25,7 @@ def thresholds_of(kairo: Kairo, alert: Alert) -> Thresholds:
 
 
 async def reworded_series(kairo: Kairo, alert: Alert) -> str | None:
-    """People never report a thing in the same words twice, so their reports are matched by similarity."""
+    """Find the series of a similar recent report. People word each report differently, so signatures cannot."""
     if not alert.reporter or alert.series:
         return None
     since = kairo.now() - thresholds_of(kairo, alert).report_window
@@ -47,7 +47,7 @@ def join_series(tx: Tx, kairo: Kairo, alert: Alert, reworded: str | None) -> Ale
     lately = now - (thresholds.report_window if alert.reporter else FLAP_WINDOW)
     counts_as: str | None
     if alert.reporter and not alert.link:
-        counts_as = "report"  # Looking something up is no firing.
+        counts_as = "report"  # A person's look-up does not count as a firing.
     elif not series or not alerts.is_ongoing(tx, series, here, now - kairo.settings.quiet_period, lately):
         counts_as = "firing"
     elif alert.reporter:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import datetime
 
 _NEAR_MINUTES = 60
-_SHARE = 0.75  # Of all firings; with a few strays it is still a rhythm.
+_SHARE = 0.75  # This share of the firings must keep to the timetable; a few may stray.
 _FEWEST_WEEKS, _FEWEST_DAYS = 3, 4
 _DAY = 24 * 60
 _WEEKDAYS = ("Mondays", "Tuesdays", "Wednesdays", "Thursdays", "Fridays", "Saturdays", "Sundays")
 
 
 def rhythm_of(times: Sequence[datetime]) -> str | None:
-    """Such as "Fridays around 03:00 UTC". The times are in UTC."""
+    """Describe the timetable, as in "Fridays around 03:00 UTC", or return None. `times` must be in UTC."""
     minutes = [moment.weekday() * _DAY + moment.hour * 60 + moment.minute for moment in times]
     for period, fewest in ((7 * _DAY, _FEWEST_WEEKS), (_DAY, _FEWEST_DAYS)):
         hours = Counter(round(minute / 60) * 60 % period for minute in minutes)

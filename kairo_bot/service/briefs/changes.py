@@ -16,7 +16,7 @@ async def record(kairo: Kairo, change: Change) -> Change:
 
 
 async def record_message(kairo: Kairo, message: Message, text: str) -> None:
-    """A message in the deploy channel. An edit replaces what it said before."""
+    """Record the changes that a message in the deploy channel reports. An edit replaces the earlier ones."""
     found = read_deploy_message(text, message.at, message.link, kairo.live.catalogue.knows)
 
     def commit(tx: Tx) -> None:
@@ -25,12 +25,12 @@ async def record_message(kairo: Kairo, message: Message, text: str) -> None:
         for change in found:
             _save(tx, kairo, change, said_in)
 
-    if found:  # "Deploying x" may be edited to "Done", and was a change all the same.
+    if found:  # If "Deploying x" is edited to "Done", the change is kept.
         await kairo.db.write(commit)
 
 
 def _save(tx: Tx, kairo: Kairo, change: Change, said_in: str | None = None) -> None:
-    """A deploy is often reported after the alert that it caused. A later one is the cure, not a suspect."""
+    """Save the change, and redo the brief of any alert that began soon after it: deploys are often reported late."""
     changes.save(tx, change, said_in)
     catalogue, now = kairo.live.catalogue, kairo.now()
     affected = catalogue.with_aliases([change.service, *catalogue.dependants(change.service)])

@@ -76,7 +76,7 @@ def annotate(
             "checked_at": now if recent.changes or any(findings) else None,
             "changes": recent.changes,
             "suspect_change": brief.boundary == "vendor_side" and is_suspect(recent.changes, now),
-            "resolution": tuple(_checked(tx, kairo, fix, recent, cited, now) for fix in brief.resolution),
+            "resolution": tuple(_mark_if_changed(tx, kairo, fix, recent, cited, now) for fix in brief.resolution),
             "present": tuple(filter(None, findings)),
             "degraded": tuple(f"{source} could not be read." for source in failed),
         }
@@ -113,7 +113,7 @@ def _neighbours(tx: Tx, kairo: Kairo, service: str, now: datetime, private_to: s
         yield Finding(kind="dependants", text=f"At risk downstream: {', '.join(dependants[:_MOST_NAMED])}{more}")
 
 
-def _checked(
+def _mark_if_changed(
     tx: Tx, kairo: Kairo, fix: Advice, recent: RecentChanges, cited: dict[str, Episode], now: datetime
 ) -> Advice:
     """Mark a fix whose setting has been changed since it last worked."""

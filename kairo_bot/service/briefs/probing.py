@@ -31,7 +31,7 @@ async def run(kairo: Kairo, alert: Alert, probe: Probe) -> Finding:
     from kairo_bot.live.probes import run_probe
 
     catalogue, service = kairo.live.catalogue, alert.service
-    if service and catalogue.canonical(service) != service.casefold():  # An alias.
+    if service and catalogue.canonical(service) != service.casefold():  # The alert uses an alias.
         service = catalogue.canonical(service)
     known = {"service": service, **alert.subject.model_dump(include={"region", "vendor", "severity"})}
     return await run_probe(probe, alert.subject.labels | {name: value for name, value in known.items() if value})

@@ -11,7 +11,7 @@ from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import episodes, memory_log
 
 LATEST = 500
-_REST_SECONDS = 0.02  # After each episode, so that briefs and pages seldom wait for the interpreter.
+_REST_SECONDS = 0.02  # A pause after each episode lets briefs and pages have the interpreter.
 
 
 def replay(kairo: Kairo, progress: Callable[[int], object]) -> Report:

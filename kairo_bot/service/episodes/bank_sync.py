@@ -90,7 +90,7 @@ async def pull(kairo: Kairo, actor: Actor, progress: Callable[[int], object]) ->
         counts.update({"episodes": len(stored), "feedback": len(lessons), "already known": len(known)})
         progress(len(page))
     pulled_to = revision + counts["episodes"] + counts["feedback"]
-    if in_step and await kairo.db.read(memory_log.latest) == pulled_to:  # Nothing to send back.
+    if in_step and await kairo.db.read(memory_log.latest) == pulled_to:  # The bank already has all of it.
         await kairo.db.write(state.put, _cursor_key(bank), str(pulled_to))
     return counts
 

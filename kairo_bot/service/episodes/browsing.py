@@ -15,7 +15,7 @@ _MOST_OF_PROBLEM = 200
 
 
 class Queue(NamedTuple):
-    """A page of what needs a person's eye, each with whether people often reject it."""
+    """A page of episodes to review, each with whether it is disputed."""
 
     items: list[tuple[Episode, bool]]
     total: int
@@ -24,7 +24,7 @@ class Queue(NamedTuple):
 async def search(kairo: Kairo, text: str, actor: Actor, limit: int = 10) -> list[Episode]:
     query, here = Query(text=text), actor.private_channel
     ids = await kairo.memory.use(lambda index: index.search(index.analyser.read(query), channel=here, limit=limit))
-    ids = list(dict.fromkeys([query.text, query.text.upper(), *ids]))  # An id finds its episode.
+    ids = list(dict.fromkeys([query.text, query.text.upper(), *ids]))  # The text may be an episode's id.
     found = await kairo.db.read(episodes.load, ids)
     return [found[each] for each in ids if each in found and actor.sees(found[each].private_to)][:limit]
 
@@ -52,7 +52,7 @@ async def problem(kairo: Kairo, incident_id: str, private_channel: str | None) -
 
 
 async def review_queue(kairo: Kairo, actor: Actor, offset: int = 0, limit: int = 10) -> Queue:
-    any_rejects = await kairo.db.read(feedback.any_rejects)  # If not, a command need not load the index.
+    any_rejects = await kairo.db.read(feedback.any_rejects)  # Without any, the index need not be loaded.
     disputed_ids = await kairo.memory.use(lambda index: index.disputed()) if any_rejects else set()
 
     def read(tx: Tx) -> Queue:

@@ -27,7 +27,7 @@ def draft_resolved(tx: Tx, kairo: Kairo, alert_id: str) -> None:
 
 @transaction
 def resolve(tx: Tx, kairo: Kairo, alert_id: str, actor: Actor) -> Episode | None:
-    """A person says that it is over."""
+    """Resolve the alert because a person says that it is over, and draft its episode."""
     alert, now = updates.find_to_change(tx, alert_id, actor), kairo.now()
     if not alert.resolved_at:
         latest = alert.latest.model_copy(update={"status": "resolved"})
@@ -82,7 +82,7 @@ def confirm(
     if suggestion != "unknown" and (suggested := _suggested_fix(tx, old)):
         fix, precedent_id = suggested
         episode = episode.revised(
-            actions=_with(episode.actions, Action(text=fix, outcome=suggestion)),
+            actions=_with_action(episode.actions, Action(text=fix, outcome=suggestion)),
             recurrence_of=precedent_id if suggestion == "worked" else episode.recurrence_of,
         )
     for post in posts.quoting(tx, old.incident_id) if old.review == "draft" else ():
@@ -93,7 +93,7 @@ def confirm(
 
 @transaction
 def mark(tx: Tx, kairo: Kairo, channel: str, ts: str, reaction: str, outcome: Outcome | None) -> None:
-    """An emoji says how the action in a message went; None takes it off."""
+    """Record a reaction that says how the action in a message went. An `outcome` of None removes the reaction."""
     if (message := messages.get(tx, channel, ts)) and message.user and message.alert_id:
         marks = {name: value for name, value in message.marks.items() if name != reaction}
         messages.save(tx, message.revised(marks=marks | ({reaction: outcome} if outcome else {})))
@@ -101,7 +101,7 @@ def mark(tx: Tx, kairo: Kairo, channel: str, ts: str, reaction: str, outcome: Ou
 
 
 def thread_changed(tx: Tx, kairo: Kairo, alert_id: str) -> None:
-    """People often explain an incident only after it has resolved."""
+    """Draft the episode again, because people often explain an incident only after it has resolved."""
     alert, episode_id = alerts.get(tx, alert_id), episode_id_of(alert_id)
     base = alert.as_episode() if alert and alert.resolved_at else episodes.load(tx, [episode_id]).get(episode_id)
     if base:
@@ -130,7 +130,7 @@ def _draft(tx: Tx, kairo: Kairo, base: Episode, alert_id: str, even_if_empty: bo
     )
     actions = facts.actions
     for given in tries:
-        actions = _with(actions, Action(text=given.action, outcome=given.outcome))
+        actions = _with_action(actions, Action(text=given.action, outcome=given.outcome))
     draft = put(tx, base.revised(**dict(facts) | {"actions": actions, "review": "draft"}), "Kairo", "thread", now)
     quoting.improve_later(tx, kairo, alert_id)
     return draft
@@ -142,7 +142,7 @@ def discard_draft(tx: Tx, alert_id: str) -> None:
             episodes.remove(tx, episode.incident_id)
 
 
-def _with(actions: Sequence[Action], new: Action) -> tuple[Action, ...]:
+def _with_action(actions: Sequence[Action], new: Action) -> tuple[Action, ...]:
     """Add an action, in the place of its equivalent if there is one."""
     merged = [new if same_action(each.text, new.text) else each for each in actions]
     return tuple(dict.fromkeys([*merged, new]))

@@ -39,7 +39,7 @@ def supersede(tx: Tx, kairo: Kairo, incident_id: str, successor_id: str, actor: 
     successor = find(tx, successor_id, actor)
     if successor.private_to not in (None, old.private_to):
         raise InvalidInput(f"{successor.incident_id} is private; share it first")
-    if _follow(tx, successor, actor, "superseded_by").incident_id == old.incident_id:
+    if _follow_links(tx, successor, actor, "superseded_by").incident_id == old.incident_id:
         raise InvalidInput(f"{successor.incident_id} already gives way to {old.incident_id}")
     return _save(tx, kairo, actor, old.revised(superseded_by=successor.incident_id))
 
@@ -47,7 +47,7 @@ def supersede(tx: Tx, kairo: Kairo, incident_id: str, successor_id: str, actor: 
 @transaction
 def link(tx: Tx, kairo: Kairo, incident_id: str, other_id: str, actor: Actor) -> Episode:
     """Make two episodes' problems one."""
-    one, other = (_follow(tx, find(tx, each, actor), actor, "recurrence_of") for each in (incident_id, other_id))
+    one, other = (_follow_links(tx, find(tx, each, actor), actor, "recurrence_of") for each in (incident_id, other_id))
     if one.incident_id == other.incident_id:
         raise InvalidInput("Those are already one problem")
     if other.private_to not in (None, one.private_to):
@@ -71,8 +71,8 @@ def _save(tx: Tx, kairo: Kairo, actor: Actor, episode: Episode) -> Episode:
     return put(tx, episode, actor.name, "edit", kairo.now())
 
 
-def _follow(tx: Tx, episode: Episode, actor: Actor, field: str) -> Episode:
-    """The end of a chain of links."""
+def _follow_links(tx: Tx, episode: Episode, actor: Actor, field: str) -> Episode:
+    """Follow the links in `field`, and return the last episode that the actor may see."""
     seen = {episode.incident_id}
     while (parent_id := getattr(episode, field)) and parent_id not in seen:
         parent = episodes.load(tx, [parent_id]).get(parent_id)

@@ -21,7 +21,7 @@ async def forget(kairo: Kairo, incident_id: str, actor: Actor) -> None:
     def commit(tx: Tx) -> None:
         episode = find(tx, incident_id, actor)
         erase(tx, episode, actor, kairo.now())
-        # The thread that it was captured from would draft it again.
+        # Empty the thread that it was captured from, or the episode would be drafted again.
         alert_id = alert_id_for(episode.incident_id)
         for message in messages.discussion(tx, alert_id):
             messages.save(tx, message.model_copy(update={"text": "", "asked": False}))
@@ -66,4 +66,4 @@ def _unquote(tx: Tx, alert: Alert, incident_id: str) -> None:
     else:
         others = tuple(match for match in brief.matches if match.incident_id != incident_id)
         alert = alert.model_copy(update={"brief": brief.model_copy(update={"matches": others})})
-        (updates.save if brief.precedent else alerts.save)(tx, alert)  # A reply with no match shows none of them.
+        (updates.save if brief.precedent else alerts.save)(tx, alert)  # A no-match reply lists no matches.

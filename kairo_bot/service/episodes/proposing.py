@@ -8,11 +8,11 @@ from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import episodes
 from kairo_bot.store.database import Tx
 
-LONGEST = 50_000  # Characters; a person has to read it.
+LONGEST = 50_000  # A draft may have this many characters, because a person has to read it.
 
 
 async def propose(kairo: Kairo, proposed: Episode, actor: Actor) -> tuple[str, bool]:
-    """Its id, and whether it is new. The id comes from the content, so a retry changes nothing."""
+    """Store a draft, and return its id and whether it is new. A retry gives the same id and changes nothing."""
     content = proposed.model_dump_json(exclude_defaults=True)
     if len(content) > LONGEST:
         raise InvalidInput(f"A draft may hold {LONGEST:,} characters at most")

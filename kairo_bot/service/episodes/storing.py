@@ -53,7 +53,7 @@ def put(tx: Tx, episode: Episode, author: str, origin: Origin, now: datetime) ->
 
 
 def find(tx: Tx, incident_id: str, actor: Actor) -> Episode:
-    """An episode that the actor may not see does not exist."""
+    """Raises NotFound both for a missing episode and for one that the actor may not see."""
     found = episodes.load(tx, {incident_id, incident_id.upper()} if incident_id.isprintable() else ())
     episode = found.get(incident_id) or found.get(incident_id.upper())
     if not episode or not actor.sees(episode.private_to):
@@ -65,7 +65,7 @@ def _plan(tx: Tx, batch: Sequence[Episode], actor: Actor, origin: Origin, now: d
     versions, arriving = [], {episode.incident_id for episode in batch}
     for chunk in _chunks(batch):
         known = episodes.current(tx, [episode.incident_id for episode in chunk])
-        # An import may bring a recurrence before its first episode; a program should know better.
+        # An import may bring a recurrence before its first episode, but the API must name one that exists.
         parents = {each.recurrence_of for each in chunk if each.recurrence_of and origin == "api"} - arriving
         if missing := parents - episodes.load(tx, parents).keys():
             raise InvalidInput(f"recurrence_of: there is no episode {min(missing)}")

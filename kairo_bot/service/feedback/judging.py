@@ -33,7 +33,7 @@ def judge(
 
 
 def correction_draft(found: Triage) -> Episode:
-    """What the form opens with: what is known of this incident, else the guess without its actions."""
+    """What the form opens with: this alert's episode, with any gaps filled by the brief's cause and boundary."""
     episode, brief = found.episode or found.alert.as_episode(), found.brief
     if episode.review == "confirmed" and found.episode:
         return episode
@@ -154,7 +154,7 @@ def _record(tx: Tx, kairo: Kairo, alert: Alert, actor: Actor, kind: Judgement, a
 
 
 def _withdraw_correction(tx: Tx, kairo: Kairo, alert: Alert, actor: Actor) -> None:
-    """Go back to another person's correction, or to no episode; unless someone has since edited it."""
+    """Go back to another person's correction, or else erase the episode. An episode that was since edited stays."""
     corrections = [given for given in feedback.on_alert(tx, alert.id) if given.kind == "correct"]
     versions = episodes.history(tx, alert.episode_id)
     if not any(each.user_id == actor.id for each in corrections) or any(each.origin == "edit" for each in versions):

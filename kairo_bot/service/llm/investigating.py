@@ -21,11 +21,11 @@ from kairo_bot.store.database import Tx
 
 INVESTIGATE = "investigate"
 LONGEST_QUESTION = 8_000
-_GRACE = timedelta(seconds=30)  # Past its time and this, an unfinished investigation holds no place.
+_GRACE = timedelta(seconds=30)  # An unfinished investigation stops counting as running this long after its time limit.
 
 
 def handlers(kairo: Kairo) -> dict[str, Handler]:
-    """Also with the LLM off, so that what an earlier server left comes to an end."""
+    """These jobs run even with the LLM off, so that those which an earlier server left come to an end."""
     return {INVESTIGATE: partial(investigate, kairo), quoting.IMPROVE: quoting.draft_improver(kairo)}
 
 
@@ -58,7 +58,7 @@ async def start(
             return True
         since = first.at - timedelta(seconds=kairo.settings.kairo_llm_seconds) - _GRACE
         if stored.count_unfinished(tx, since) >= kairo.settings.kairo_llm_at_once:
-            return False  # Raised here, `Unavailable` would count as the database's failure.
+            return False  # Raising `Unavailable` here would be taken for a database failure.
         stored.save(tx, name, [first])
         if post:
             posts.send(tx, post.model_copy(update={"notice": notice([first])}))
@@ -74,7 +74,7 @@ async def start(
 async def run(
     kairo: Kairo, question: str, actor: Actor, *, use_memory: bool = True, alert_id: str | None = None
 ) -> list[Step]:
-    """A whole investigation, for a caller that waits and may have no server beside it."""
+    """Run a whole investigation without a job, for a caller that waits and may have no server running."""
     name = await start(kairo, question, actor, use_memory=use_memory, alert_id=alert_id, as_job=False)
     await investigate(kairo, name)
     return await steps(kairo, name, actor)

@@ -34,7 +34,7 @@ Look = Callable[[str], Awaitable[Seen]]
 
 
 def offered(kairo: Kairo, alert: Alert, use_memory: bool) -> dict[str, tuple[str, Look]]:
-    """By name, each with the description that the model reads."""
+    """The available tools by name, each with the description that the model reads."""
     config, warehouse = kairo.settings.config, kairo.settings.kairo_warehouse_url
     is_sqlite = warehouse and warehouse.get_secret_value().startswith("sqlite:")
     dialect = "SQLite; see sqlite_master" if is_sqlite else "PostgreSQL; see information_schema"
@@ -51,7 +51,7 @@ def offered(kairo: Kairo, alert: Alert, use_memory: bool) -> dict[str, tuple[str
 
 
 async def precedents(kairo: Kairo, brief: Brief) -> Seen:
-    """A brief's episodes, whole. With no match there are none, so none can be cited."""
+    """The full text of a brief's episodes. With no match there are none, so the model can cite none."""
     present = [finding.text for finding in brief.present]
     if not brief.precedent:
         return Seen("\n".join(["No match in memory.", *present]))
