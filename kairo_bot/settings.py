@@ -81,7 +81,8 @@ class Settings(BaseSettings):
     kairo_host: str = "127.0.0.1"
     port: int = Field(3000, ge=0, le=65535)
     kairo_api_token: SecretStr | None = None
-    webhook_secrets: dict[str, SecretStr] = Field(default_factory=_webhook_secrets)
+    # No variable has the alias as its name, so only the factory fills this.
+    webhook_secrets: dict[str, SecretStr] = Field(default_factory=_webhook_secrets, validation_alias="kairo secrets")
 
     kairo_data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("kairo"))
     kairo_database_url: SecretStr | None = None

@@ -74,6 +74,7 @@ async def correct(visit: Visit) -> str:
         box, _, action = choice.partition(" ")
         if name.startswith("tried-") and box in BOXES:
             given[box] = f"{action}\n{given.get(box, '')}"
+    await triage.finished(visit.kairo, visit.asked.id, visit.actor)  # Its brief may have gone stale.
     await judging.correct(visit.kairo, visit.asked.id, visit.actor, Form.model_validate(given))
     return url("triage", id=visit.asked.id)
 

@@ -100,7 +100,7 @@ class Brief(Model):
     notes: tuple[Note, ...] = ()
     changes: tuple[Change, ...] = Field((), description="Recent, to the service and its dependencies.")
     suspect_change: bool = Field(False, description="A fresh change contradicts a vendor-side precedent.")
-    service: str | None = Field(None, description="The service that the present was checked for.")
+    service: str | None = Field(None, description="The service that the live sources were checked for.")
     present: tuple[Finding, ...] = ()
     from_thread: bool = Field(False, description="Matched with details that people added.")
     checked_at: Moment | None = Field(None, description="When `changes` and `present` were true.")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from kairo_bot.core.brief import Verdict
 
-# Printed by `python -m kairo_bot.recall.fit`.
+# Printed by `python -m tests.benchmarks.fit`.
 STRENGTH = {"rare_terms": 2.12, "meaning": 3.56, "age": -7.92, "recurrences": 0.38}
 CONFIDENCE = {"lead": 2.24, "coverage": 1.78, "meaning": 1.68, "recurrences": 0.57, "bias": -4.9}
 

@@ -32,7 +32,7 @@ class Kairo:
     watched: dict[str, Callable[[], str | None]] = field(default_factory=dict)
     """A check for each part that Kairo can work without. It returns what is wrong with the part now, or None."""
     triaging: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
-    """A lock for each channel, so that its alerts get their briefs in the order in which they came."""
+    """By alert, so that a caller who waits for a brief and the triage job share one recall."""
     backlog: int = 0
     broken: bool = False
     """A background loop has died, and only a restart will help."""

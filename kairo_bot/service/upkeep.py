@@ -8,10 +8,9 @@ from kairo_bot import metrics
 from kairo_bot.core.actor import KAIRO
 from kairo_bot.core.errors import Unavailable
 from kairo_bot.core.model import Model
-from kairo_bot.service.alerts import updates
 from kairo_bot.service.episodes import bank_sync
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import expiry, feedback, jobs, memory_log, posts, state
+from kairo_bot.store import alerts, expiry, feedback, jobs, memory_log, posts, state
 from kairo_bot.store.database import Tx
 
 EXPIRE = jobs.Job("expire")
@@ -63,9 +62,7 @@ async def watch(kairo: Kairo) -> None:
         with suppress(Unavailable):
             if kairo.db.write_error:
                 await try_writing(kairo)
-            kairo.backlog = await kairo.db.read(
-                lambda tx: posts.count_owed(tx) + jobs.count_waiting(tx, updates.TRIAGE)
-            )
+            kairo.backlog = await kairo.db.read(lambda tx: posts.count_owed(tx) + alerts.count_without_brief(tx))
             await kairo.memory.catch_up()
 
 

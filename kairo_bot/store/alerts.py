@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Executable, bindparam, case, delete, func, select, true, union_all
+from sqlalchemy import Executable, bindparam, case, delete, func, select, true, tuple_, union_all
 
 from kairo_bot.core.actor import Actor
 from kairo_bot.core.alert import Alert
@@ -48,6 +48,7 @@ _LATELY_HERE = (
     .order_by(_c.started_at.desc())
     .limit(MOST_COMPARED)
 )
+_WITHOUT_BRIEF = select(_c.id).where(_c.verdict.is_(None), _HERE).order_by(_c.started_at).limit(bindparam("limit"))
 _FOLDED = (_c.folded_into == bindparam("id")) & _c.resolved_at.is_(None)
 _FOLDED_TITLES = select(_c.title).where(_FOLDED).order_by(_c.started_at).limit(MOST_FOLDED_LISTED)
 
@@ -69,6 +70,21 @@ def save(tx: Tx, alert: Alert) -> None:
 
 def get(tx: Tx, alert_id: str) -> Alert | None:
     return next(iter(_load(tx, _GET, id=alert_id)), None)
+
+
+def without_brief(tx: Tx, channel: str, limit: int) -> list[str]:
+    """Their ids, oldest first."""
+    return list(tx.scalars(_WITHOUT_BRIEF, {"channel": channel, "limit": limit}))
+
+
+def next_without_brief(tx: Tx) -> list[Alert]:
+    """The oldest of each channel, whose recall may be under way."""
+    oldest = select(_c.channel, func.min(_c.started_at)).where(_c.verdict.is_(None)).group_by(_c.channel)
+    return _load(tx, _DOCUMENT.where(_c.verdict.is_(None), tuple_(_c.channel, _c.started_at).in_(oldest)))
+
+
+def count_without_brief(tx: Tx) -> int:
+    return tx.execute(select(func.count()).where(_c.verdict.is_(None))).scalar_one()
 
 
 def remove(tx: Tx, alert_id: str) -> None:

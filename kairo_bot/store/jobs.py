@@ -87,10 +87,6 @@ def recover(tx: Tx, sole_server: bool) -> None:
     tx.execute(stalled.values(due_at=time.time(), leased_until=None))
 
 
-def count_waiting(tx: Tx, kind: str) -> int:
-    return tx.execute(select(func.count()).where(jobs.c.kind == kind, jobs.c.due_at <= time.time())).scalar_one()
-
-
 def count(tx: Tx, but: str) -> dict[str, int]:
     failed = jobs.c.due_at.is_(None) & jobs.c.leased_until.is_(None)
     query = select(func.count().filter(jobs.c.due_at <= time.time()), func.count().filter(failed))

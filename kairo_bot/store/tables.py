@@ -116,6 +116,7 @@ alerts = Table(
     Column("folded_into", Text, index=True),
     Column("title", Text, nullable=False),
     Column("document", Text, nullable=False),
+    Index("ix_alerts_without_brief", "verdict", "channel", "started_at"),
     Index("ix_alerts_channel", "channel", "started_at"),
     Index("ix_alerts_channel_signature", "channel", "signature", "last_seen_at"),
     Index("ix_alerts_channel_identity", "channel", "identity", "last_seen_at"),

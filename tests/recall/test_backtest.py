@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from kairo_bot.cli import main
 from kairo_bot.cli.backtest import backtest as command
 from kairo_bot.core.episode import Episode
-from kairo_bot.recall import fit
 from kairo_bot.recall.backtest import Tally, backtest
 from kairo_bot.recall.plot import plot
+from tests.benchmarks import fit
 
 DISK, CERT = "Kafka broker data volume is full", "Certificate of the mail relay expired"
 HISTORY = [

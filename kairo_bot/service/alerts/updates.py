@@ -25,11 +25,7 @@ def mark_stale(tx: Tx, alert: Alert, even_if_judged: bool = False) -> None:
         save(tx, alert)
         return
     alerts.save(tx, alert.model_copy(update={"brief": None, "times_stale": alert.times_stale + 1}))
-    jobs.schedule(tx, triage_job(alert))
-
-
-def triage_job(alert: Alert) -> jobs.Job:
-    return jobs.Job(TRIAGE, f"{alert.channel} {alert.id}")
+    jobs.schedule(tx, jobs.Job(TRIAGE, alert.channel))
 
 
 def find_to_change(tx: Tx, alert_id: str, actor: Actor) -> Alert:

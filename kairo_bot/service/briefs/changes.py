@@ -34,7 +34,9 @@ def _save(tx: Tx, kairo: Kairo, change: Change, said_in: str | None = None) -> N
     changes.save(tx, change, said_in)
     catalogue, now = kairo.live.catalogue, kairo.now()
     affected = catalogue.with_aliases([change.service, *catalogue.dependants(change.service)])
-    for alert in alerts.firing_for(tx, affected, now - kairo.settings.quiet_period, now, KAIRO):
+    firing = alerts.firing_for(tx, affected, now - kairo.settings.quiet_period, now, KAIRO)
+    # An alert's service may be known only once it has its brief.
+    for alert in {each.id: each for each in (*firing, *alerts.next_without_brief(tx))}.values():
         is_suspect = -CLOCK_SKEW <= alert.started_at - change.at <= FRESH
         if is_suspect and not (alert.brief and change in alert.brief.changes):
             updates.mark_stale(tx, alert)

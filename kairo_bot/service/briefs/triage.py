@@ -2,10 +2,13 @@
 
 import asyncio
 
+import structlog
+
 from kairo_bot import metrics
 from kairo_bot.core.actor import KAIRO, Actor, Place
 from kairo_bot.core.alert import Alert, Triage
 from kairo_bot.core.brief import Brief
+from kairo_bot.core.errors import Unavailable
 from kairo_bot.core.notification import Notification
 from kairo_bot.extract.questions import working_memory
 from kairo_bot.service.alerts import intake, reading, recurrence, storms, updates
@@ -15,19 +18,35 @@ from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import alerts, jobs, memory_log, messages
 from kairo_bot.store.database import Tx
 
+log = structlog.get_logger()
+
+_BATCH = 100
 _STRENGTH = {"no_match": 0, "possible_match": 1, "strong_match": 2}
 
 
-async def run(kairo: Kairo, job_key: str) -> None:
-    """Give the alert a brief if it has none. If the alert or memory changes meanwhile, start again."""
-    channel, _, alert_id = job_key.partition(" ")
-    async with kairo.triaging.setdefault(channel or alert_id, asyncio.Lock()):
+async def run(kairo: Kairo, channel: str) -> float | None:
+    """Give a brief to each of the channel's alerts that has none, oldest first."""
+    waiting = await kairo.db.read(alerts.without_brief, channel, _BATCH)
+    for alert_id in waiting:
+        await _triage(kairo, alert_id)
+    return 0 if len(waiting) == _BATCH else None
+
+
+async def _triage(kairo: Kairo, alert_id: str) -> None:
+    """If the alert or memory changes during the recall, start again."""
+    async with kairo.triaging.setdefault(alert_id, asyncio.Lock()):
         while True:
             alert, revision = await kairo.db.read(_read, alert_id)
             if not alert or alert.brief:
                 return
-            brief = await recall(kairo, alert.query(), alert.private_to)
-            reworded = await recurrence.reworded_series(kairo, alert)
+            try:
+                brief = await recall(kairo, alert.query(), alert.private_to)
+                reworded = await recurrence.reworded_series(kairo, alert)
+            except Unavailable:
+                raise
+            except Exception:  # One alert that cannot be read must not hold up its channel.
+                log.exception("recall_failed", alert=alert_id)
+                brief, reworded = Brief(degraded=("Memory could not be searched for this alert.",)), None
             if await kairo.db.write_unsynced(_commit, kairo, alert, revision, brief, reworded):
                 return
 
@@ -35,7 +54,7 @@ async def run(kairo: Kairo, job_key: str) -> None:
 async def finished(kairo: Kairo, alert_id: str, actor: Actor) -> Triage:
     """For a caller that shows the brief itself, and so does the job now if it is still waiting."""
     while not (found := await reading.look_up(kairo, alert_id, actor)).alert.brief:
-        await run(kairo, updates.triage_job(found.alert).key)
+        await _triage(kairo, alert_id)
     return found
 
 

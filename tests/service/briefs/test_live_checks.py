@@ -69,8 +69,10 @@ async def test_a_fix_is_possibly_stale_once_its_setting_has_changed_again(bot):
     assert "possibly stale" in shown(await bot.reply_to(alert(*POOL, "C2")))
 
 
-async def test_github_deployments_to_production_are_recorded_once(start):
-    bot = await start(webhook_secrets={"github": "github-secret"})
+async def test_github_deployments_to_production_are_recorded_once(start, monkeypatch):
+    monkeypatch.setenv("KAIRO_GITHUB_SECRET", "github-secret")
+    monkeypatch.setenv("WEBHOOK_SECRETS", "another program's")
+    bot = await start()
 
     async def deliver(environment, secret=b"github-secret"):
         deployment = {"sha": "abcdef123456", "ref": "main", "environment": environment, "created_at": now}

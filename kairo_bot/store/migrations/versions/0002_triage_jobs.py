@@ -7,7 +7,8 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    op.create_index("ix_alerts_without_brief", "alerts", ["verdict", "channel", "started_at"])
     op.execute(
         "INSERT INTO jobs (kind, key, due_at, attempts)"
-        " SELECT 'triage', channel || ' ' || id, started_at, 0 FROM alerts WHERE verdict IS NULL"
+        " SELECT 'triage', channel, 0, 0 FROM alerts WHERE verdict IS NULL GROUP BY channel"
     )

@@ -1,4 +1,4 @@
-"""Fits the weights in recall/scoring.py: `python -m kairo_bot.recall.fit DATA_FOLDER [SET...]`.
+"""Fits the weights in recall/scoring.py: `python -m tests.benchmarks.fit DATA_FOLDER [SET...]`.
 
 A set is DATA_FOLDER/SET.jsonl, with `id`, `started_at`, `title`, `text`, `service`, `root_cause`, `fix` and
 `group` on each line. Rows of one group are one problem. The same data gives the same weights.
