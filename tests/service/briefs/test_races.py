@@ -103,9 +103,10 @@ async def test_an_alert_that_resolves_during_recall_stays_resolved(bot, monkeypa
     assert "Resolved" in shown(post)
 
 
-async def test_a_deploy_recorded_during_recall_is_in_the_brief(bot, monkeypatch):
+@pytest.mark.parametrize("wording", [ORDERS, POOL], ids=["service from a label", "service from recall"])
+async def test_a_deploy_recorded_during_recall_is_in_the_brief(bot, monkeypatch, wording):
     async with HeldRecall(monkeypatch) as held:
-        await bot.event(alert(*ORDERS))
+        await bot.event(alert(*wording))
         assert not (await held.brief()).changes
         await deploy(bot)
     await bot.idle()
