@@ -20,7 +20,9 @@ def sample(name):
 
 
 async def test_an_alert_with_empty_text_gets_a_brief(bot):
-    assert "match" in shown(await bot.reply_to(sample("alertmanager-firing")))
+    await bot.seed(episode("INC-9", ("HighErrorRate checkout-api", "5xx in shop"), cause="A bad feature flag"))
+
+    assert "A bad feature flag" in shown(await bot.reply_to(sample("alertmanager-firing")))
 
 
 async def test_the_body_is_read_and_not_only_the_fallback(bot):
