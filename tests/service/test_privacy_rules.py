@@ -172,3 +172,20 @@ async def test_a_waiting_brief_is_not_posted_once_its_channel_is_shared_with_ano
     await bot.idle()
 
     assert bot.slack.posts() == []
+
+
+async def test_an_episode_that_is_made_private_leaves_the_briefs_of_other_channels(bot):
+    await bot.seed(PRIVATE | {"private_to": None})
+    await bot.command("mode shadow")
+    await bot.event(alert(*NOVEL))
+    posted, own = [await bot.reply_to(alert(*NOVEL, channel)) for channel in ("C2", "G1")]
+    await bot.idle()
+
+    await bot.seed(PRIVATE)
+    await bot.command("mode on")
+    await bot.event(alert(*NOVEL))
+    await until(lambda: bot.slack.posts(channel="C1"))
+    await bot.idle()
+
+    assert "walrus" not in json.dumps([bot.slack.made("chat.postMessage", channel="C1"), posted])
+    assert "walrus" in shown(own)

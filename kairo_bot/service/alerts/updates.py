@@ -3,6 +3,7 @@
 from kairo_bot.core.actor import Actor
 from kairo_bot.core.alert import Alert
 from kairo_bot.core.feedback import is_judged
+from kairo_bot.core.recurrence import Recurrence
 from kairo_bot.service.alerts import reading
 from kairo_bot.store import alerts, feedback, jobs, posts
 from kairo_bot.store.database import Tx
@@ -26,6 +27,18 @@ def mark_stale(tx: Tx, alert: Alert, even_if_judged: bool = False) -> None:
         return
     alerts.save(tx, alert.model_copy(update={"brief": None, "times_stale": alert.times_stale + 1}))
     jobs.schedule(tx, jobs.Job(TRIAGE, alert.channel))
+
+
+def unquote(tx: Tx, alert: Alert, incident_id: str) -> None:
+    """A brief that rested on the episode is made again; one that only ranked it loses that match."""
+    if not (brief := alert.brief):
+        return
+    if incident_id in (each.incident_id for each in (*brief.citations, *brief.matches[: bool(brief.precedent)])):
+        mark_stale(tx, alert.model_copy(update={"recurrence": Recurrence()}), even_if_judged=True)
+    else:
+        others = tuple(match for match in brief.matches if match.incident_id != incident_id)
+        alert = alert.model_copy(update={"brief": brief.model_copy(update={"matches": others})})
+        (save if brief.precedent else alerts.save)(tx, alert)  # A reply with no match shows none of them.
 
 
 def find_to_change(tx: Tx, alert_id: str, actor: Actor) -> Alert:

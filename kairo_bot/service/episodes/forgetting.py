@@ -3,9 +3,8 @@
 from datetime import datetime
 
 from kairo_bot.core.actor import Actor
-from kairo_bot.core.alert import Alert, alert_id_for
+from kairo_bot.core.alert import alert_id_for
 from kairo_bot.core.episode import Episode
-from kairo_bot.core.recurrence import Recurrence
 from kairo_bot.llm.quotations import key_of
 from kairo_bot.service.alerts import updates
 from kairo_bot.service.episodes.storing import find, put
@@ -41,7 +40,7 @@ def erase(tx: Tx, episode: Episode, actor: Actor, now: datetime) -> None:
     for given in feedback.on_episode(tx, incident_id):
         feedback.remove(tx, given)
     for alert in alerts.quoting(tx, incident_id):
-        _unquote(tx, alert, incident_id)
+        updates.unquote(tx, alert, incident_id)
     state.remove(tx, key_of(incident_id))
     for investigation_id in steps.quoting(tx, incident_id):
         investigator.withdraw(tx, investigation_id, investigator.FORGOTTEN)
@@ -55,15 +54,3 @@ def _keep_problem_whole(tx: Tx, episode: Episode, actor: Actor, now: datetime) -
     for other in sorted(recurrences, key=lambda each: bool(each.private_to)):
         put(tx, other.revised(recurrence_of=None if parent == other.incident_id else parent), actor.name, "edit", now)
         parent = parent or (None if other.private_to else other.incident_id)
-
-
-def _unquote(tx: Tx, alert: Alert, incident_id: str) -> None:
-    """A brief that rested on the episode is made again; one that only ranked it loses that match."""
-    if not (brief := alert.brief):
-        return
-    if incident_id in (each.incident_id for each in (*brief.citations, *brief.matches[: bool(brief.precedent)])):
-        updates.mark_stale(tx, alert.model_copy(update={"recurrence": Recurrence()}), even_if_judged=True)
-    else:
-        others = tuple(match for match in brief.matches if match.incident_id != incident_id)
-        alert = alert.model_copy(update={"brief": brief.model_copy(update={"matches": others})})
-        (updates.save if brief.precedent else alerts.save)(tx, alert)  # A no-match reply lists no matches.

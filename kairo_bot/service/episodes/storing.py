@@ -10,8 +10,9 @@ from kairo_bot.core.episode import Episode
 from kairo_bot.core.errors import InvalidInput, NotFound
 from kairo_bot.core.redaction import redact
 from kairo_bot.core.version import Origin, Version, next_version
+from kairo_bot.service.alerts import updates
 from kairo_bot.service.kairo import Kairo
-from kairo_bot.store import episodes, memory_log
+from kairo_bot.store import alerts, episodes, memory_log
 from kairo_bot.store.database import Tx
 
 Result = Literal["new", "updated", "unchanged"]
@@ -32,6 +33,7 @@ async def store(kairo: Kairo, batch: Sequence[Episode], actor: Actor, origin: Or
     def commit(tx: Tx) -> list[Version]:
         versions = _plan(tx, batch, actor, origin, now)
         for chunk in _chunks(versions):
+            _unquote_newly_private(tx, chunk)
             episodes.save(tx, chunk)
         # If someone edited an episode meanwhile, the entries may be out of date, and the index makes them again.
         if packed and versions == planned:
@@ -75,6 +77,15 @@ def _plan(tx: Tx, batch: Sequence[Episode], actor: Actor, origin: Origin, now: d
                 raise InvalidInput(f"incident_id: {episode.incident_id} is taken")
             versions.append(next_version(old, episode, actor.name, origin, now))
     return [version for version in versions if version]
+
+
+def _unquote_newly_private(tx: Tx, versions: Sequence[Version]) -> None:
+    """Other channels' briefs must stop quoting an episode that turns private; some are not yet posted."""
+    private = {each.episode.incident_id: each.episode.private_to for each in versions if each.episode.private_to}
+    for incident_id, old in episodes.load(tx, private).items():
+        for alert in () if old.private_to else alerts.quoting(tx, incident_id):
+            if alert.private_to != private[incident_id]:
+                updates.unquote(tx, alert, incident_id)
 
 
 def _chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:
