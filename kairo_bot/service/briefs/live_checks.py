@@ -42,20 +42,9 @@ def recent_changes(tx: Tx, kairo: Kairo, query: Query) -> RecentChanges:
     service = query.service or next((name for name in names if catalogue.knows(name) or name in covered), None)
     if not service:
         return RecentChanges()
-    newest = _changes_around(tx, kairo, service, now) if any_feed else []
-    return RecentChanges(service, tuple(newest), not covered.isdisjoint(catalogue.with_aliases([service])))
-
-
-def misses_a_change(tx: Tx, kairo: Kairo, brief: Brief) -> bool:
-    """Recording a change cannot mark an alert stale while only its uncommitted brief knows its service."""
-    newest = _changes_around(tx, kairo, brief.service, kairo.now()) if brief.service else []
-    return any(change not in brief.changes for change in newest)
-
-
-def _changes_around(tx: Tx, kairo: Kairo, service: str, now: datetime) -> list[Change]:
-    catalogue = kairo.live.catalogue
     around = catalogue.with_aliases([service, *catalogue.dependencies(service)])
-    return changes.newest(tx, around, now - RECENT, now + CLOCK_SKEW, _MOST_CHANGES)
+    newest = changes.newest(tx, around, now - RECENT, until, _MOST_CHANGES) if any_feed else []
+    return RecentChanges(service, tuple(newest), not covered.isdisjoint(catalogue.with_aliases([service])))
 
 
 def annotate(

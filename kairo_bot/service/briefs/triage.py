@@ -12,7 +12,7 @@ from kairo_bot.core.errors import Unavailable
 from kairo_bot.core.notification import Notification
 from kairo_bot.extract.questions import working_memory
 from kairo_bot.service.alerts import intake, reading, recurrence, storms, updates
-from kairo_bot.service.briefs import live_checks, probing
+from kairo_bot.service.briefs import probing
 from kairo_bot.service.briefs.recall import recall
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import alerts, jobs, memory_log, messages
@@ -85,8 +85,7 @@ def _read(tx: Tx, alert_id: str) -> tuple[Alert | None, int]:
 
 
 def _commit(tx: Tx, kairo: Kairo, seen: Alert, revision: int, brief: Brief, reworded: str | None) -> bool:
-    alert = _if_unchanged(tx, seen, revision, brief)
-    if not alert or live_checks.misses_a_change(tx, kairo, brief):
+    if not (alert := _if_unchanged(tx, seen, revision, brief)):
         return False
     is_first = alert.series is None
     alert = alert.model_copy(update={"brief": brief})
