@@ -7,6 +7,7 @@ from pydantic import Field
 from kairo_bot.core.episode import Boundary, Review
 from kairo_bot.core.live import Change, Finding
 from kairo_bot.core.model import Input, Model, Moment, Name, Text, Words
+from kairo_bot.core.structure import Difference
 
 Verdict = Literal["strong_match", "possible_match", "no_match"]
 
@@ -62,6 +63,7 @@ class Match(Citation):
     score: float
     problem_id: str
     episodes: int = Field(1, description="How many episodes the problem has.")
+    times: int | None = Field(None, description="How often this rule and target has had its cause.")
     boundary: Boundary = "unknown"
     root_cause: str | None = None
     rival: bool = Field(False, description="Close to the best match, with a different cause.")
@@ -88,6 +90,7 @@ class Note(Model):
 class Brief(Model):
     verdict: Verdict = "no_match"
     boundary: Boundary = "unknown"
+    differences: tuple[Difference, ...] = Field((), description="How the rule and target differ from the precedent's.")
     vote: Vote = Vote()
     root_cause: str | None = None
     root_cause_from: str | None = Field(None, description="The episode that `root_cause` quotes.")

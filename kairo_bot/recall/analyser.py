@@ -1,7 +1,7 @@
 """The costly part of recall: text in, terms and vectors out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, pairwise
 
@@ -10,6 +10,7 @@ import numpy as np
 from kairo_bot.core.alert import is_from_alert
 from kairo_bot.core.brief import Query
 from kairo_bot.core.episode import NO_VENDOR, Episode, Lesson, derived_id
+from kairo_bot.core.structure import Structure
 from kairo_bot.core.terms import terms_of
 from kairo_bot.recall.causes import cause_key
 from kairo_bot.recall.codes import error_codes
@@ -32,8 +33,11 @@ from kairo_bot.recall.excerpts import LONGEST_LINE, LONGEST_REPORT, gist, passag
 from kairo_bot.recall.signals import likeness
 from kairo_bot.recall.templates import Parts, parts_of, template_phrases
 from kairo_bot.recall.thesaurus import Thesaurus
+from kairo_bot.structure.labels import Roles
+from kairo_bot.structure.reading import quoted_alert, structure_of
+from kairo_bot.structure.values import exporter_in
 
-ENTRY_FORMAT = 3  # raise it with any change to terms, layout, excerpts or entries
+ENTRY_FORMAT = 4  # raise it with any change to terms, layout, excerpts or entries
 SAME_REPORT = 0.56  # `similarity` from which two reports are one thing reworded
 GIST_TOKENS = 40  # embedding is most of a recall's time; 64 tokens matched no better, 32 worse
 OPENING_WORDS = 40  # the lines that start within these count for more
@@ -44,15 +48,16 @@ PAIRED_WORDS = 100  # pairs from further on would double the index and matched n
 class AnalysedQuery:
     query: Query
     wording: Wording
+    structure: Structure = Structure()
     boilerplate: Sequence[int] = ()  # the hashes of terms that were taken out of the wording
 
 
 class Analyser:
     """Thread-safe. Without an embedder, recall is lexical."""
 
-    def __init__(self, embedder: Embedder | None, thesaurus: Thesaurus) -> None:
-        self._embedder, self._thesaurus = embedder, thesaurus
-        self.id = derived_id(f"V{ENTRY_FORMAT}", embedder.id if embedder else "", thesaurus.id)
+    def __init__(self, embedder: Embedder | None, thesaurus: Thesaurus, roles: Roles = ()) -> None:
+        self._embedder, self._thesaurus, self._roles = embedder, thesaurus, roles
+        self.id = derived_id(f"V{ENTRY_FORMAT}", embedder.id if embedder else "", thesaurus.id, repr(roles))
         self._recent = lru_cache(maxsize=256)(self._alert)
 
     def pack(self, item: Episode | Lesson) -> bytes:
@@ -60,16 +65,20 @@ class Analyser:
         return (self._episode(item) if isinstance(item, Episode) else self._lesson(item)).pack()
 
     def read(self, query: Query) -> AnalysedQuery:
-        return AnalysedQuery(query, self._alert(query.text))
+        """Without a vector, which a known rule and target does not need."""
+        return AnalysedQuery(query, self._lexical(parts_of(query.text)), structure_of(query.text, self._roles))
+
+    def embedded(self, analysed: AnalysedQuery) -> AnalysedQuery:
+        parts = parts_of(analysed.query.text)
+        return replace(analysed, wording=analysed.wording._replace(vector=self._vector([parts.title, *parts.lines])))
 
     def without_boilerplate(self, analysed: AnalysedQuery, others: Iterable[Wording]) -> AnalysedQuery:
         """The query, less the phrases that the others show to be a template's."""
         own = self._own(analysed.query.text, analysed.wording, others)
         if own is analysed.wording:
             return analysed
-        return AnalysedQuery(
-            analysed.query, own, np.setdiff1d(hashes(analysed.wording.terms), hashes(own.terms)).tolist()
-        )
+        boilerplate = np.setdiff1d(hashes(analysed.wording.terms), hashes(own.terms)).tolist()
+        return replace(analysed, wording=own, boilerplate=boilerplate)
 
     def similarity(self, a: str, b: str) -> float:
         """From 0 to 1: are two short reports the same thing reworded? See SAME_REPORT."""
@@ -84,7 +93,7 @@ class Analyser:
         vector = self._vector([title, *lines, *chain.from_iterable(pages[:1])])
         fixes = [action.text for action in episode.actions if action.outcome in ("worked", "partial")]
         vendor = None if _folded(episode.vendor) == NO_VENDOR else episode.vendor
-        services = [name for name in (episode.service, *episode.other_services) if name]
+        services = [name for name in (episode.service, *episode.other_services) if name and not exporter_in(name)]
         names = " ".join(filter(None, [vendor, episode.region, *services]))
         asides = [(names, 0), *((aside, 0) for aside in parts.asides), ("\n".join(fixes), IN_FIX)]
         cause = (episode.root_cause or "")[:LONGEST_LINE]
@@ -106,6 +115,7 @@ class Analyser:
             imported=episode.review == "imported",
             recurrence_of=episode.recurrence_of,
             successor=episode.superseded_by,
+            structure=structure_of(quoted_alert(episode.title, episode.symptoms), self._roles),
             wordings=tuple(Wording(some, vector, template) for some in terms),
         )
 
@@ -120,6 +130,7 @@ class Analyser:
             codes=error_codes(lesson.wording[:LONGEST_REPORT]),
             alert_id=lesson.alert_id,
             score=lesson.score,
+            structure=structure_of(lesson.wording, self._roles),
             wordings=(self._alert(lesson.wording),),
         )
 
@@ -127,8 +138,11 @@ class Analyser:
         return self._wording(parts_of(text))
 
     def _wording(self, parts: Parts) -> Wording:
+        return self._lexical(parts)._replace(vector=self._vector([parts.title, *parts.lines]))
+
+    def _lexical(self, parts: Parts) -> Wording:
         terms = self._terms(parts.title, parts.lines, [(aside, 0) for aside in parts.asides])
-        return Wording(terms, self._vector([parts.title, *parts.lines]), parts.template())
+        return Wording(terms, b"", parts.template())
 
     def _own(self, text: str, wording: Wording, others: Iterable[Wording]) -> Wording:
         if not (shared := template_phrases(wording.template, (other.template for other in others))):

@@ -8,9 +8,10 @@ import numpy as np
 from kairo_bot.core.brief import Query
 from kairo_bot.recall import scoring
 from kairo_bot.recall.analyser import AnalysedQuery
-from kairo_bot.recall.candidates import View, best_of_each_problem
+from kairo_bot.recall.candidates import View
 from kairo_bot.recall.corpus import Corpus
 from kairo_bot.recall.entries import IN_FIX, Entry
+from kairo_bot.recall.kinship import best_of_each_problem
 
 FEWEST_LINKS = 10  # With fewer links than this, an unlinked episode may well be a repeat, so nothing is shifted.
 
@@ -46,7 +47,7 @@ class Baseline:
         view = View(self._corpus, AnalysedQuery(query, wording), None, now=at, until=at - 1)
         self._corpus.background.count([entry], -1)  # Leave it out, or its terms would look less rare.
         try:
-            found = best_of_each_problem(view.weigh(view.nearest()))
+            found = best_of_each_problem(view, view.nearest())
         finally:
             self._corpus.background.count([entry], 1)
         if not found or scoring.resemblance(found[0].signals) >= scoring.VERBATIM:

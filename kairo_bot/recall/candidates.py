@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from kairo_bot.recall.excerpts import LONGEST_REPORT
 from kairo_bot.recall.finder import best_rows
 from kairo_bot.recall.scoring import DISPUTED, STRENGTH, STRENGTH_BY_JUDGEMENT
 from kairo_bot.recall.signals import term_weights, text_signals
+from kairo_bot.structure.comparing import Comparison
 
 ROWS_PER_ROUND = 24  # by terms, and as many by vector
 FEWEST_PROBLEMS = 8
@@ -27,13 +29,25 @@ AGE_BY_COVERAGE = ((0.65, 0.95), (1, 0.02))
 CROWDED = 50  # problems; among far fewer, being recent singles nothing out
 
 
+class Kinship(IntEnum):
+    """What a precedent has in common with the alert, nearest first."""
+
+    REPEAT = auto()  # The same rule and target, and nothing in the evidence against it.
+    SAME_RULE = auto()  # No known difference, but the text must decide.
+    SAME_RULE_AND_WORKLOAD = auto()  # In another environment, say.
+    OTHER_RULE = auto()  # On the same workload.
+    OTHER_TARGET = auto()  # Of the same rule.
+    WORDING = auto()  # Only the text can tell.
+    UNRELATED = auto()  # Another rule on another target.
+
+
 class Hit(NamedTuple):
     """A wording that the alert may see, and what it leads to."""
 
     wording: Wording
     episode: Entry
     problem: Problem
-    accepted: bool  # it is the wording of an alert that was accepted, not the episode's own
+    source: Entry  # Whose wording it is: the episode, or an alert that was accepted for it.
 
 
 @dataclass(slots=True, eq=False)
@@ -43,6 +57,8 @@ class Candidate:
     hit: Hit
     signals: dict[str, float]
     strength: float
+    comparison: Comparison = Comparison()
+    kinship: Kinship = Kinship.WORDING
     corrects: Problem | None = None  # the guess that a person replaced with this one
 
 
@@ -68,8 +84,16 @@ class View:
         return problem.episodes[: bisect_right(problem.episodes, self.until, key=lambda entry: entry.at or 0)]
 
     def named(self, incident_ids: Iterable[str | None]) -> list[Hit]:
-        entries = filter(None, map(self.episode, incident_ids))
-        return self._hits(row for entry in entries for row in self.corpus.rows_of(entry))
+        return self._hits_of(filter(None, map(self.episode, incident_ids)))
+
+    def of_rule(self) -> list[Hit]:
+        return self._hits_of(self.corpus.targets.of_rule(self.analysed.structure, self.sees))
+
+    def of_workload(self) -> list[Hit]:
+        return self._hits_of(self.corpus.targets.of_workload(self.analysed.structure, self.sees))
+
+    def sees(self, entry: Entry) -> bool:
+        return entry.visible(self.channel) and bool(self.episode(entry.incident_id))
 
     def nearest(self, problems: int = FEWEST_PROBLEMS) -> list[Hit]:
         """While the repeats of too few problems fill the list, look again without them."""
@@ -107,7 +131,7 @@ class View:
             "vendor": [entry.vendor in vendors for entry in episodes],
             "region": [entry.region in regions for entry in episodes],
             "imported": [entry.imported for entry in episodes],
-            "accepted": [hit.accepted for hit in hits],
+            "accepted": [hit.source.kind == "accept" for hit in hits],
             "doubts": np.clip([hit.problem.doubts - DISPUTED + 1 for hit in hits], 0, MOST_DOUBTS),
         }
         return signals | {name: np.asarray(column, np.float64) for name, column in facts.items()}
@@ -125,20 +149,16 @@ class View:
         ]
         return sorted(candidates, key=lambda c: (-c.strength, -(c.hit.episode.at or 0), c.hit.episode.incident_id))
 
+    def _hits_of(self, entries: Iterable[Entry]) -> list[Hit]:
+        return self._hits(row for entry in entries for row in self.corpus.rows_of(entry))
+
     def _hits(self, rows: Iterable[int]) -> list[Hit]:
         hits = []
         for entry, wording in filter(None, map(self.corpus.rows.__getitem__, rows)):
             if episode := self.episode(entry.incident_id):
                 problem = self.corpus.problem(episode, self.channel)
-                hits.append(Hit(wording, episode, problem, entry.kind == "accept"))
+                hits.append(Hit(wording, episode, problem, entry))
         return hits
-
-
-def best_of_each_problem(candidates: Iterable[Candidate]) -> list[Candidate]:
-    best: dict[Problem, Candidate] = {}
-    for candidate in candidates:
-        best.setdefault(candidate.hit.problem, candidate)
-    return list(best.values())
 
 
 def wordings_of(hits: Sequence[Hit]) -> Iterator[Wording]:

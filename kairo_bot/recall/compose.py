@@ -45,6 +45,7 @@ def compose(ranking: Ranking, episodes: Mapping[str, Episode], *, no_recent_chan
     return Brief(
         verdict=ranking.verdict,
         boundary=ranking.boundary,
+        differences=ranking.differences,
         vote=ranking.vote,
         root_cause=explained.root_cause if explained else None,
         root_cause_from=explained.incident_id if explained else None,
@@ -103,6 +104,7 @@ def _match(
         score=ranked.score,
         problem_id=ranked.problem_id,
         episodes=ranked.episodes,
+        times=ranked.times,
         boundary=episode.classification,
         root_cause=episodes.get(ranked.cause_from or "", episode).root_cause,
         rival=ranked.rival,

@@ -9,6 +9,7 @@ from kairo_bot.recall.background import Background
 from kairo_bot.recall.entries import Entry, Wording
 from kairo_bot.recall.finder import Finder
 from kairo_bot.recall.scoring import Calibration
+from kairo_bot.recall.targets import Targets
 
 
 @dataclass(slots=True, eq=False)
@@ -24,6 +25,7 @@ class Corpus:
 
     def __init__(self) -> None:
         self.finder = Finder()
+        self.targets = Targets()
         self.background = Background()
         self.calibration = Calibration()
         self.baseline_shift = 0.0
@@ -46,6 +48,7 @@ class Corpus:
                 self._entries[item_id] = entry
                 self._link(entry)
                 if entry.kind in ("episode", "accept"):
+                    self.targets.add(entry)
                     self._first_row[entry] = len(self.rows) + len(added)
                     added += [(entry, wording) for wording in entry.wordings]
         self.background.count([entry for entry in entries.values() if entry], 1)
@@ -104,6 +107,7 @@ class Corpus:
             self.finder.remove(row)
             self.rows[row] = None
         self._first_row.pop(entry, None)
+        self.targets.remove(entry)
         if entry.kind != "episode":
             self.lessons[entry.incident_id].remove(entry)
             self.calibration.count(entry.alert_id, entry.kind == "accept", entry.score, -1)

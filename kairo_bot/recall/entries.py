@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kairo_bot.core.episode import Boundary
+from kairo_bot.core.structure import Label, Structure
 
 # A term is 32 bits: its hash, then these marks.
 MARK_BITS = 4
@@ -31,7 +32,6 @@ class Template(NamedTuple):
 
     name: Sequence[int] = ()  # hashes of the title's words
     phrases: Sequence[int] = ()  # hashes
-    by_machine: bool = False
 
 
 class Wording(NamedTuple):
@@ -61,6 +61,7 @@ class Entry:
     successor: str | None = None  # of an episode, `superseded_by`; of a correction, `corrected_by`
     alert_id: str | None = None
     score: float | None = None
+    structure: Structure = Structure()
     wordings: tuple[Wording, ...] = ()  # at least one; they differ only in their terms
 
     def visible(self, channel: str | None) -> bool:
@@ -86,6 +87,8 @@ def unpack(packed: bytes) -> Entry:
         wordings.append(Wording(packed[at : at + size], vector, Template(*template) if template[0] else _NO_TEMPLATE))
         at += size
     entry = Entry(*facts)
+    rule, labels, *rest = facts[-1]
+    entry.structure = Structure(rule, tuple(Label(*label) for label in labels), *rest)
     entry.codes, entry.wordings = tuple(entry.codes), tuple(wordings)
     return entry
 

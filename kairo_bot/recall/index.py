@@ -10,9 +10,10 @@ from itertools import islice
 
 from kairo_bot.recall.analyser import AnalysedQuery, Analyser
 from kairo_bot.recall.baseline import Baseline
-from kairo_bot.recall.candidates import View, best_of_each_problem, wordings_of
+from kairo_bot.recall.candidates import View, wordings_of
 from kairo_bot.recall.corpus import Corpus
 from kairo_bot.recall.entries import unpack
+from kairo_bot.recall.kinship import best_of_each_problem, is_plain_repeat
 from kairo_bot.recall.lessons import apply_lessons
 from kairo_bot.recall.ranking import Ranking
 from kairo_bot.recall.scoring import DISPUTED
@@ -46,19 +47,25 @@ class Index:
         self, analysed: AnalysedQuery, *, now: datetime, channel: str | None = None, also: Sequence[str] = ()
     ) -> Ranking:
         """The nearest problems that the channel may see. `also` names more episodes to consider."""
+        if analysed.structure.rule and not also:
+            view = self._view(analysed, now, channel)
+            with self._lock:
+                candidates = apply_lessons(view, best_of_each_problem(view, view.of_rule()))
+                if any(is_plain_repeat(view, candidate) for candidate in candidates):
+                    return decide(view, candidates)
         view = self.view(analysed, now, channel)
         with self._lock:
             hits = view.nearest()
-            own = self.analyser.without_boilerplate(analysed, wordings_of(hits))
-            if own is not analysed:
+            own = self.analyser.without_boilerplate(view.analysed, wordings_of(hits))
+            if own is not view.analysed:
                 view = replace(view, analysed=own)
                 hits = view.nearest()
-            candidates = best_of_each_problem(view.weigh(hits + view.named(also)))
-            return decide(view, apply_lessons(view, candidates))
+            hits += view.of_rule() + view.of_workload() + view.named(also)
+            return decide(view, apply_lessons(view, best_of_each_problem(view, hits)))
 
     def search(self, analysed: AnalysedQuery, *, channel: str | None = None, limit: int = 20) -> list[str]:
         """Episodes for a person's search, best first."""
-        view = View(self._corpus, analysed, channel, time.time(), searching=True)
+        view = View(self._corpus, self.analyser.embedded(analysed), channel, time.time(), searching=True)
         with self._lock:
             found = view.weigh(view.nearest(problems=limit))
         hopeful = (
@@ -89,5 +96,8 @@ class Index:
 
     def view(self, analysed: AnalysedQuery, now: datetime, channel: str | None = None) -> View:
         """The candidates and their signals, for fitting. Unlike the rest, a view is not thread-safe."""
+        return self._view(self.analyser.embedded(analysed), now, channel)
+
+    def _view(self, analysed: AnalysedQuery, now: datetime, channel: str | None) -> View:
         at = analysed.query.at
         return View(self._corpus, analysed, channel, (at or now).timestamp(), at.timestamp() if at else math.inf)

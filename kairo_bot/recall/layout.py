@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from kairo_bot.core.terms import terms_of
 from kairo_bot.recall.excerpts import LONGEST_LINE, reports_trouble
+from kairo_bot.structure.reading import is_laid_out
 
-TOP_LINES = 3  # a state or a leading emoji within these shows that a machine wrote the text
-TELLTALE_LABELS = 2  # as do so many well-known labels within...
-TOP_CHARACTERS = 600
 MOST_LINES = 200  # are taken apart; any further ones are a log, and stay as they are
 LONGEST_VALUE = 6  # words; a longer value is a sentence, whatever its label
 SHORTEST_NAME = 4  # words; fewer before a colon are only a kind of error
@@ -34,7 +32,6 @@ _CONTENTS = (
 )
 _LABELS = rf"(?P<about>{_ABOUT_THE_ALERT})|(?P<place>{_PLACES})|(?P<step>task|dag)|{_CONTENTS}".replace(" ", "[ _]")
 _LABEL = re.compile(rf"(?:{_LABELS})\** ?(?::\**(?: |$)|= )", re.I)
-_LABELLED_LINE = re.compile(rf"^[ *•>-]{{0,6}}{_LABEL.pattern}", re.I | re.M)
 _TAG = re.compile(rf"(?<![\w.-])(?:{_LABELS})[:=](?=\w)(?P<value>[\w./-]+)", re.I)
 
 _EMOJI = r":(?<!\w:)[a-z][a-z0-9_+-]{1,40}:(?![a-z0-9])|[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
@@ -74,7 +71,7 @@ class Content(NamedTuple):
 
 def content_of(text: str) -> Content | None:
     """Without states, well-known labels and links. None unless it is laid out as an alert."""
-    if not _is_laid_out(text):
+    if not is_laid_out(text):
         return None
     lines = text.strip().split("\n", MOST_LINES)
     said: list[str] = []
@@ -125,14 +122,6 @@ def name_in(title: str) -> set[str]:
 def may_be_boilerplate(phrase: str, title: str) -> bool:
     """Not if it reports trouble or takes up a word of the title: one fault may set off several alerts."""
     return _is_instruction(phrase) or not (reports_trouble(phrase) or name_in(title) & name_in(phrase))
-
-
-def _is_laid_out(text: str) -> bool:
-    top = text[:TOP_CHARACTERS].strip()
-    # People put emoji anywhere; monitors put them first.
-    marks = (mark for line in top.split("\n")[:TOP_LINES] for mark in _MARK.finditer(line))
-    marked = any(mark.start() == 0 or mark[0].startswith("[") for mark in marks)
-    return marked or len(_LABELLED_LINE.findall(top)) >= TELLTALE_LABELS
 
 
 def _labelled(column: str) -> tuple[str | None, str]:

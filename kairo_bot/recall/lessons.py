@@ -8,6 +8,7 @@ import numpy as np
 from kairo_bot.recall.candidates import Candidate, View
 from kairo_bot.recall.corpus import Problem
 from kairo_bot.recall.entries import Entry
+from kairo_bot.recall.kinship import best_of_each_problem, is_same, members_matter
 from kairo_bot.recall.signals import likeness, text_signals
 
 SAME_KIND = 0.7  # `likeness` from which a lesson applies to an alert
@@ -27,7 +28,7 @@ def apply_lessons(view: View, candidates: list[Candidate]) -> list[Candidate]:
             if [lesson.kind for lesson in lessons if lesson.kind != "correct"][-1:] == ["reject"]:
                 rejected.add(problem)
     for lesson, guess in sorted(corrections, key=lambda pair: pair[0].at or 0):
-        for truth in view.weigh(view.named([lesson.successor]))[:1]:
+        for truth in best_of_each_problem(view, view.named([lesson.successor])):
             own = standing.get(truth.hit.problem, truth).strength
             strength = max(own, truth.strength, standing[guess].strength + CORRECTION_LEAD)
             standing[truth.hit.problem] = replace(truth, strength=strength, corrects=guess)
@@ -38,19 +39,25 @@ def apply_lessons(view: View, candidates: list[Candidate]) -> list[Candidate]:
 def _lessons_for(view: View, candidate: Candidate) -> list[Entry]:
     """The problem's lessons that were given for this kind of alert, oldest first.
 
-    An alert is of another kind when it is from another service, or shares something telling with the episode
-    that the judged alert lacked: rejecting the orders outage for billing must not hide it from orders.
+    Between two alerts of a monitor, that means the same rule and target. Otherwise it means like wording, unless
+    this alert shares something telling with the episode that the judged one lacked.
     """
     lessons = list(dropwhile(lambda lesson: lesson.kind == "accept", candidate.hit.problem.lessons))
     if service := view.analysed.query.service:
-        lessons = [lesson for lesson in lessons if not lesson.services or service.casefold() in lesson.services]
+        lessons = [
+            lesson
+            for lesson in lessons
+            if lesson.structure.by_machine or not lesson.services or service.casefold() in lesson.services
+        ]
     if not lessons:
         return []
-    alert, background = view.analysed.wording, view.corpus.background
+    alert, structure, background = view.analysed.wording, view.analysed.structure, view.corpus.background
     judged = [lesson.wordings[0] for lesson in lessons]
     fixed = view.analysed.boilerplate
     applies = likeness(alert, judged, lambda keys: background.rarity(keys) * ~np.isin(keys, fixed)) >= SAME_KIND
-    if service and alert.template.by_machine and alert.template.name:  # the same rule for the same service
-        applies |= [bool(each.services) and each.wordings[0].template.name == alert.template.name for each in lessons]
+    exactly = members_matter(candidate.hit.problem, structure)
+    for n, lesson in enumerate(lessons):
+        if structure.by_machine and lesson.structure.by_machine:
+            applies[n] = is_same(lesson.structure, structure, members_matter=exactly)
     applies &= text_signals(alert, judged, background)["coverage"] >= candidate.signals["coverage"] - TELLING_COVERAGE
     return list(compress(lessons, applies))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from kairo_bot.core.brief import Verdict, Vote
 from kairo_bot.core.episode import Boundary
+from kairo_bot.core.structure import Difference
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +15,7 @@ class Ranked:
     problem_id: str
     score: float
     episodes: int = 1
+    times: int | None = None
     cause_from: str | None = None  # the episode to quote the root cause from
     rival: bool = False  # close to the best problem, with a different cause
     superseded_by: str | None = None
@@ -28,6 +30,9 @@ class Ranking:
     precedents: tuple[str, ...] = ()  # the episodes to take advice from, most relevant first
     boundary: Boundary = "unknown"
     vote: Vote = field(default_factory=Vote)
+    differences: tuple[Difference, ...] = ()
+    is_repeat: bool = False  # The precedent has the alert's rule and target.
+    elsewhere: frozenset[str] = frozenset()  # The precedents that had another rule or target.
 
     @property
     def incident_ids(self) -> tuple[str, ...]:

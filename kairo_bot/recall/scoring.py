@@ -21,6 +21,7 @@ STRENGTH_BY_JUDGEMENT = {
 }
 CONFIDENCE_PER_DOUBT = -0.5
 
+REPEAT = 0.95  # The score of the same rule on the same target.
 STRONG = 0.75
 POSSIBLE = 0.35
 CLOSE = 0.75  # A problem with another cause is a rival when its strength is within this of the best.
@@ -68,15 +69,15 @@ def shift_for(first_times: Sequence[float]) -> float:
     return max(-LARGEST_BASELINE_SHIFT, min(shift, LARGEST_BASELINE_SHIFT))
 
 
-def score(signals: Signals, *, shift: float = 0, documented: bool = False, contested: bool = False) -> float:
-    """From 0 to 1: how sure it is that the best problem is this alert's. A contested one is never strong."""
+def score(signals: Signals, *, shift: float = 0, documented: bool = False) -> float:
+    """From 0 to 1: how sure it is that the best problem is this alert's."""
     odds = log_odds(signals) + shift + CONFIDENCE_PER_DOUBT * signals["doubts"]
     floor = 0.0
     if resemblance(signals) >= VERBATIM and not signals["doubts"]:
         floor = STRONG
     elif resemblance(signals) >= (RESEMBLING_PROSE if documented else RESEMBLING):
         floor = POSSIBLE
-    return min(max(1 / (1 + math.exp(-odds)), floor), STRONG - 0.01 if contested else 1)
+    return max(1 / (1 + math.exp(-odds)), floor)
 
 
 def verdict_of(best_score: float) -> Verdict:

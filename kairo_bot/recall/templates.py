@@ -1,6 +1,7 @@
 """The parts of a text that are worth reading, and which of them belong to a team's own template."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from kairo_bot.recall.entries import Template, term_hash
@@ -22,7 +23,7 @@ class Parts(NamedTuple):
             return Template()
         # A lone name among the asides is a place, which tells one alert from another.
         phrases = [*self.lines, *(aside for aside in self.asides if " " in aside)]
-        return Template(sorted(map(term_hash, name_in(self.title))), list(map(_hash, phrases)), self.laid_out)
+        return Template(sorted(map(term_hash, name_in(self.title))), list(map(_hash, phrases)))
 
     def without(self, shared: set[int]) -> Self:
         def own(phrases: list[str]) -> list[str]:
@@ -31,6 +32,7 @@ class Parts(NamedTuple):
         return self._replace(lines=own(self.lines), asides=own(self.asides))
 
 
+@lru_cache(maxsize=16)
 def parts_of(text: str) -> Parts:
     """A first line that is too long for a title is also read as part of the body."""
     title, _, body = text.partition("\n")
@@ -40,7 +42,7 @@ def parts_of(text: str) -> Parts:
     return Parts(title[:LONGEST_LINE], lines, content.asides[:MOST_ASIDES] if content else [], bool(content))
 
 
-def names_differ(one: Template, other: Template) -> bool:
+def _names_differ(one: Template, other: Template) -> bool:
     """Each has a word in its name that the other lacks."""
     ours, theirs = set(one.name), set(other.name)
     return bool(ours - theirs and theirs - ours)
@@ -50,7 +52,7 @@ def template_phrases(alert: Template, others: Iterable[Template]) -> set[int]:
     """The alert's phrases that a different alert also has."""
     ours, shared = set(alert.phrases), set[int]()
     for other in others:
-        if (common := ours.intersection(other.phrases)) and names_differ(alert, other):
+        if (common := ours.intersection(other.phrases)) and _names_differ(alert, other):
             is_same_rule = common == ours and set(alert.name).intersection(other.name)  # for another service
             if not is_same_rule:
                 shared |= common

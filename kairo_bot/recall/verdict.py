@@ -2,26 +2,25 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from typing import get_args
 
 import numpy as np
 
 from kairo_bot.core.brief import Vote
 from kairo_bot.core.episode import Boundary
+from kairo_bot.core.structure import Difference, Role
 from kairo_bot.core.terms import surface_forms
-from kairo_bot.recall.candidates import Candidate, View
+from kairo_bot.recall.candidates import Candidate, Kinship, View
 from kairo_bot.recall.causes import same_cause
-from kairo_bot.recall.codes import codes_differ, error_codes
-from kairo_bot.recall.entries import Entry, hashes, term_hash
-from kairo_bot.recall.excerpts import LONGEST_REPORT
+from kairo_bot.recall.choosing import choose
+from kairo_bot.recall.entries import hashes, term_hash
 from kairo_bot.recall.ranking import Ranked, Ranking
-from kairo_bot.recall.scoring import CLOSE, POSSIBLE, STRONG, lead, resemblance, score, verdict_of
-from kairo_bot.recall.signals import text_signals
-from kairo_bot.recall.templates import names_differ
+from kairo_bot.recall.scoring import POSSIBLE, STRONG, verdict_of
+from kairo_bot.recall.sources import MOST_PRECEDENTS, explanation, precedents, with_repeats
 from kairo_bot.recall.vote import Ballot, count_votes
+from kairo_bot.structure.comparing import Swap, compare
 
 MOST_MATCHES = 5
-MOST_PRECEDENTS = 12  # the newest episodes of a problem advise and vote
 MOST_TERMS = 8
 SHOWN_TEXT = 1500  # characters of the alert in which shared terms are looked up
 
@@ -32,84 +31,89 @@ SAME_TOPIC = 0.5  # `topic` from which another problem is relevant enough to vot
 # When no problem stands out, several near ones that agree on the boundary are still worth showing.
 FAMILY = 3
 FAMILY_TOPIC = 0.68  # or SAME_TOPIC, in the alert's own service
-# An unlinked repeat covers the alert about as well as the best episode, and has its cause or its wording.
-REPEAT_COVERAGE = 0.1
-REPEAT_RESEMBLANCE = 0.75
 
 
 def decide(view: View, candidates: Sequence[Candidate]) -> Ranking:
     if not candidates:
         return Ranking()
-    best, shown = candidates[0], candidates[:MOST_MATCHES]
-    sources = _with_repeats(view, candidates)
-    causes = [_explanation(view, *sources), *(_explanation(view, candidate) for candidate in shown[1:])]
-    rivals = [
-        best.strength - candidate.strength <= CLOSE
-        and bool(cause and causes[0] and not same_cause(cause.cause, causes[0].cause))
-        for candidate, cause in zip(shown, causes, strict=True)
-    ]
-    best_score, signals = _score(view, candidates, contested=any(rivals) or _is_another_alert(view, best))
-    boundary, vote = _vote(view, candidates, best_score)
-    if boundary != "unknown" and _is_family(candidates):
+    ranked, best_score, rivals = choose(view, candidates)
+    best, sources = ranked[0], with_repeats(view, ranked)
+    # Only a match by wording takes in its neighbours: a rule's siblings say nothing of whose fault it is.
+    by_wording = [each for each in ranked[1:] if each.kinship in (Kinship.SAME_RULE, Kinship.WORDING)]
+    voters = [best, *(by_wording if best.kinship in (Kinship.SAME_RULE, Kinship.WORDING) else ())]
+    boundary, vote = (
+        _vote(view, voters, best_score)
+        if best.kinship != Kinship.REPEAT
+        else _vote_of_repeats(view, sources, [] if best_score >= STRONG else rivals)
+    )
+    if boundary != "unknown" and _is_family(voters):
         best_score = max(best_score, POSSIBLE)
 
-    terms = _telling_terms(view)
-    problems = []
-    for candidate, cause, rival in zip(shown, causes, rivals, strict=True):
-        episodes, successor = (view.episodes(candidate.hit.problem), view.episode(candidate.hit.episode.successor))
+    terms, problems = _telling_terms(view), []
+    for candidate in ranked[:MOST_MATCHES]:
+        episodes, successor = view.episodes(candidate.hit.problem), view.episode(candidate.hit.episode.successor)
         theirs = set(hashes(candidate.hit.wording.terms).tolist())
-        own = signals if candidate is best else candidate.signals
+        cause = explanation(view, *(sources if candidate is best else [candidate]))
+        behind = 0 if candidate in rivals else min(candidate.strength - best.strength, 0)
         problems.append(
             Ranked(
                 incident_id=candidate.hit.episode.incident_id,
                 problem_id=episodes[0].incident_id,
-                score=round(best_score * math.exp((candidate.strength - best.strength) / SCORE_SPREAD), 3),
+                score=round(best_score * math.exp(behind / SCORE_SPREAD), 3),
                 episodes=len(episodes),
+                times=_times(view, candidate, ranked),
                 cause_from=cause.incident_id if cause else None,
-                rival=rival and best_score >= POSSIBLE,
+                rival=candidate in rivals and best_score >= POSSIBLE,
                 superseded_by=successor.incident_id if successor else None,
                 shared_terms=_without_parts([form for key, form in terms if key in theirs]),
-                signals={name: rounded for name, value in own.items() if (rounded := round(value, 2))},
+                signals={name: rounded for name, value in candidate.signals.items() if (rounded := round(value, 2))},
             )
         )
     if best_score < POSSIBLE:
         return Ranking("no_match", tuple(problems))
-    precedents = tuple(entry.incident_id for entry in _precedents(view, sources))
-    return Ranking(verdict_of(best_score), tuple(problems), precedents, boundary, vote)
+    quoted = precedents(view, sources)
+    return Ranking(
+        verdict_of(best_score),
+        tuple(problems),
+        tuple(entry.incident_id for entry in quoted),
+        boundary,
+        vote,
+        differences=_shown(best.comparison.differences),
+        is_repeat=best.kinship == Kinship.REPEAT,
+        elsewhere=frozenset(e.incident_id for e in quoted if compare(e.structure, view.analysed.structure).differences),
+    )
 
 
-def _score(view: View, candidates: Sequence[Candidate], *, contested: bool) -> tuple[float, dict[str, float]]:
-    """The best problem's score and signals. A correction is as sure as the guess that it replaced."""
-    best, shift = candidates[0], view.corpus.baseline_shift + view.corpus.calibration.shift
-    guesses = [candidate for candidate in candidates[1:] if candidate.hit.problem is best.corrects]
-    signals = best.signals | {"lead": lead([c.strength for c in candidates if c not in guesses])}
-    other_code = _has_another_code(view, best)
-    if best.corrects:
-        led = [c.signals | {"lead": signals["lead"]} for c in (best, *guesses)]
-        return max(POSSIBLE, *(score(each, shift=shift, contested=other_code) for each in led)), signals
-    contested = contested or other_code
-    return score(signals, shift=shift, documented=best.hit.episode.documented, contested=contested), signals
+def _shown(swaps: Sequence[Swap]) -> tuple[Difference, ...]:
+    """The most telling first, and a name that several labels repeat only once."""
+
+    def order(swap: Swap) -> tuple[bool, bool, int]:
+        role = next(label.role for label in swap if label)
+        return swap.name != "rule", not all(swap), get_args(Role).index(role)
+
+    found: dict[tuple[str | None, ...], Difference] = {}
+    for swap in sorted(swaps, key=order):
+        name = next((label.shown_name for label in swap if label and label.shown_name), None)
+        then, now = (label and label.value for label in swap)
+        found.setdefault(tuple(label and label.stem for label in swap), Difference(label=name, then=then, now=now))
+    return tuple(found.values())
 
 
-def _is_another_alert(view: View, best: Candidate) -> bool:
-    """Monitors repeat themselves, so another name or another service makes the precedent only a lead."""
-    alert, query, hit = view.analysed.wording.template, view.analysed.query, best.hit
-    if not alert.by_machine:
-        return False
-    if hit.wording.template.by_machine and names_differ(alert, hit.wording.template):
-        return True
-    if not (query.service and hit.episode.services) or best.signals["service"] or hit.accepted:
-        return False
-    return not any(service in query.text.casefold() for service in hit.episode.services)
+def _times(view: View, candidate: Candidate, ranked: Sequence[Candidate]) -> int | None:
+    """How often the alert's rule and target has had this candidate's cause."""
+    if candidate.kinship != Kinship.REPEAT or not (cause := explanation(view, candidate)):
+        return None
+    repeats = (each for each in ranked if each.kinship == Kinship.REPEAT)
+    alike = (each for each in repeats if (other := explanation(view, each)) and same_cause(cause.cause, other.cause))
+    return sum(len(view.episodes(each.hit.problem)) for each in alike)
 
 
-def _has_another_code(view: View, candidate: Candidate) -> bool:
-    """A code is the problem's once one of its recent episodes, or an alert accepted for it, had it."""
-    hit = candidate.hit
-    accepted = (lesson for lesson in hit.problem.lessons[-MOST_PRECEDENTS:] if lesson.kind == "accept")
-    entries = [hit.episode, *view.episodes(hit.problem)[-MOST_PRECEDENTS:], *accepted]
-    known = [code for entry in entries for code in entry.codes]
-    return bool(known) and codes_differ(error_codes(view.analysed.query.text[:LONGEST_REPORT]), known)
+def _vote_of_repeats(view: View, sources: list[Candidate], rivals: list[Candidate]) -> tuple[Boundary, Vote]:
+    """Each past cause has its say, unless a person has corrected one with another."""
+    if sources[0].corrects:
+        return _vote(view, sources[:1], 0)
+    ballots = [ballot for each in (*sources, *rivals) for ballot in _ballots(view, each, 1)]
+    return count_votes(ballots, view.corpus.background.boundaries)
 
 
 def _vote(view: View, candidates: Sequence[Candidate], best_score: float) -> tuple[Boundary, Vote]:
@@ -136,66 +140,6 @@ def _ballots(view: View, candidate: Candidate, weight: float) -> Iterator[Ballot
 def _is_family(candidates: Sequence[Candidate]) -> bool:
     near = (c.signals["topic"] >= (SAME_TOPIC if c.signals["service"] else FAMILY_TOPIC) for c in candidates)
     return sum(near) >= FAMILY
-
-
-def _current(view: View, candidate: Candidate) -> Iterator[Entry]:
-    """The best episode, then its problem's from the newest. A superseded one gives way to its successor."""
-    for entry in chain([candidate.hit.episode], reversed(view.episodes(candidate.hit.problem))):
-        passed = {entry}
-        while (successor := view.episode(entry.successor)) and successor not in passed:
-            passed.add(entry := successor)
-        yield entry
-
-
-def _explanation(view: View, *sources: Candidate) -> Entry | None:
-    for source in sources:
-        for entry in chain(_current(view, source), [source.hit.episode]):
-            if entry.cause:
-                return entry
-    return None
-
-
-def _advises(view: View, candidate: Candidate) -> bool:
-    return any(entry.advises for entry in _current(view, candidate))
-
-
-def _with_repeats(view: View, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """The best problem, then its unlinked repeats: one that has what it lacks, and those with its cause."""
-    best, least = candidates[0], candidates[0].signals["coverage"] - REPEAT_COVERAGE
-    near = [c for c in candidates[1:] if c.signals["coverage"] >= least and not c.signals["doubts"]]
-    if best.corrects or not near:
-        return [best]
-    sources = [best]
-    if not _explanation(view, best):
-        sources += _first_copy(view, best, [c for c in near if _explanation(view, c)])
-    if ours := _explanation(view, *sources):
-        sources += [c for c in near if (theirs := _explanation(view, c)) and same_cause(ours.cause, theirs.cause)]
-    if not any(_advises(view, source) for source in sources):
-        sources += _first_copy(view, best, [c for c in near if _advises(view, c) and not _explanation(view, c)])
-    return list(dict.fromkeys(sources))
-
-
-def _first_copy(view: View, best: Candidate, others: Sequence[Candidate]) -> list[Candidate]:
-    if not others:
-        return []
-    signals = text_signals(best.hit.wording, [other.hit.wording for other in others], view.corpus.background)
-    for n, other in enumerate(others):
-        alike = resemblance({name: column[n] for name, column in signals.items()}) >= REPEAT_RESEMBLANCE
-        if alike and not (_is_another_alert(view, other) or _has_another_code(view, other)):
-            return [other]
-    return []
-
-
-def _precedents(view: View, sources: Sequence[Candidate]) -> list[Entry]:
-    """Only a few bare repeats are taken, so that they cannot push out the episode with the fix."""
-    entries: dict[Entry, None] = {}
-    repeats = (entry for source in sources[1:] for entry in _current(view, source) if entry.advises)
-    for entry in chain(_current(view, sources[0]), repeats):
-        if entry.advises or len(entries) < MOST_PRECEDENTS // 3:
-            entries[entry] = None
-        if len(entries) == MOST_PRECEDENTS:
-            break
-    return list(entries)
 
 
 def _telling_terms(view: View) -> list[tuple[int, str]]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import islice
 
 from kairo_bot.core.notification import Notification
-from kairo_bot.senders.reader import HOST_LABELS, PLACE_LABELS
-from kairo_bot.senders.signatures import (
+from kairo_bot.structure.text import HOST_LABELS, PLACE_LABELS
+from kairo_bot.structure.titles import (
     checked_thing,
     has_default_group_mark,
     stable_words,

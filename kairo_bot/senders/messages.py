@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from kairo_bot.core.notification import Ignored, Notification, Status
-from kairo_bot.senders import states
 from kairo_bot.senders.known import SENDERS
-from kairo_bot.senders.reader import MAX_LINE, ParsedText, notification_from, plain_notification, read_text
+from kairo_bot.senders.reader import notification_from, plain_notification, read_text
 from kairo_bot.senders.relevance import is_chatter, why_no_alert
 from kairo_bot.senders.slack_content import Content, read_content
 from kairo_bot.senders.webhooks import WEBHOOK_SENDERS
+from kairo_bot.structure import states
+from kairo_bot.structure.text import MAX_LINE, ParsedText
 
 _SPOKEN_SUBTYPES = (None, "bot_message", "thread_broadcast", "file_share", "me_message")
 _SENDER_NAMES = {part: name for name, sender in SENDERS.items() for part in (name, *sender.bot_names)}

@@ -2,152 +2,37 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from kairo_bot.core.notification import Notification
 from kairo_bot.core.redaction import redact
-from kairo_bot.senders.signatures import has_default_group_mark, signature_of, stable_words
-from kairo_bot.senders.states import GROUP_MARK, Claim, split_state, undecorated, vocabulary
+from kairo_bot.structure.labels import label_of, service_of
+from kairo_bot.structure.text import (
+    HOST_LABELS,
+    MAX_HEADLINES,
+    MAX_LABELS,
+    MAX_LINE,
+    PLACE_LABELS,
+    ParsedText,
+    parse_text,
+    tags_in,
+)
+from kairo_bot.structure.titles import has_default_group_mark, signature_of
 
 MAX_CHARACTERS = 100_000
-# The title, state and labels come from the top of a text, so that reading them takes bounded time.
-MAX_LINES = 60
-MAX_LINE = 400
-MAX_HEADLINES = 8
-MAX_LABELS = 50
 MAX_NAME = 150
 
-HOST_LABELS = ("host", "hostname", "host_name", "instance", "node", "server", "device", "resource", "entity", "pod")
-PLACE_LABELS = ("cluster", "namespace", "environment", "env", "region", "service", "project", "dag", "task")
-_SERVICE_LABELS = ("service", "service_name", "app", "application", "project", "component", "job")
 _SEVERITY_LABELS = ("severity", "priority", "level", "urgency")
 _RUNBOOK_LABELS = ("runbook_url", "runbook", "playbook")
-_TITLE_LABEL = re.compile(
-    r"(?:alert|alarm|problem|monitor|check|rule|trigger|condition|policy)(?:_?(?:name|rule))?"
-    r"|title|subject|summary|name|message|description"
-)
-_DETAIL_LABEL = re.compile(
-    r"(?:\w+[ _])?(?:severity|priority|urgency|level|status|state|time|date|started|duration|value|host|"
-    r"hostname|instance|node|service|env|environment|cluster|namespace|region|source|team|tags|type|id|url|"
-    r"runbook)(?: \(.*\))?"
-)
-_FAILED = vocabulary("error errors exception failed failure failing")
-_GENERIC = _FAILED | vocabulary(
-    "new notification notifications event events message empty-message monitor alarms detected received "
-    "raised created started update updated details heads please look you got there one high low medium info "
-    "major minor urgent status state changed change prometheus alertmanager grafana uptime kuma robusta k8s "
-    "kubernetes production prod system following labels annotations job task dag check health service host"
-)
-
-_LABEL = re.compile(r"([A-Za-z][\w .()/-]{0,30}?)(?: ?: | ?= ?)(.+)")
-_TAG = re.compile(r"(?<![\w/.:-])([a-z][\w.-]{0,30})[:=](\w[\w./:-]*)")
-_COLUMNS = re.compile(r"\s{2,}| [|•·] ")
-_HOST_IN_PROSE = re.compile(r"\b(?:on|host|instance|node|server) ([a-z][a-z_.-]{1,60}\d[\w-]*(?:\.[\w-]+)*)")
 _SEVERITY = re.compile(r"\b(?:critical|warning|p[0-5]|sev-?[0-5])\b(?![-.]\w)", re.I)
 _REGION = re.compile(r"\b[a-z]{2,6}-(?:gov-)?(?:north|south|east|west|central){1,2}-?\d\b")
 _WEB_ADDRESS = re.compile(r"^https?://[^\s<>|]{1,2000}")
-_BANNER = re.compile(
-    r"(?:[a-z]+ ){0,4}(?:(?:alert|notification|message)s? from(?: [a-z]+){1,3}|notification|"
-    r"(?:monitoring|production|prod|staging) alerts?)[.:!]?",
-    re.I,
-)
-_SERIAL_NUMBER = re.compile(r"^(?:(?:alert|incident|problem) )?(?:#\d[\w.]*|p-\d+)(?::? |$)", re.I)
-_SCOPE_IN_FRONT = re.compile(r"\[([\w -]{2,20}) on \{([^\]{}]+)\}\] (.+)")
-
-
-@dataclass(frozen=True)
-class ParsedText:
-    """A redacted text, with its top taken apart."""
-
-    text: str
-    lines: list[str]
-    labels: dict[str, str]
-    title: str
-    headlines: str
-    """The title's line and the generic lines above it, with their emoji."""
-    claim: Claim | None
-    grouped: bool
-    """The title is Alertmanager's or Grafana's, and stands for a group of alerts."""
-
-    def places(self) -> list[str]:
-        """The labels that say where the failure is. A group may span several places."""
-        names = () if self.grouped else (*HOST_LABELS, *PLACE_LABELS)
-        return [self.labels[name] for name in names if name in self.labels]
 
 
 def read_text(text: str, sender: str = "") -> ParsedText:
-    """The title is the first line that says more than "New alert" or the sender's name."""
-    text = redact(text[:MAX_CHARACTERS]).strip()
-    raw = [line[:MAX_LINE] for line in text.split("\n", MAX_LINES)[:MAX_LINES] if line.strip()]
-    lines = list(map(undecorated, raw))
-    labels = _labels_in(raw, lines)
-    generic = _GENERIC.union(sender.split())
-    claims: list[Claim | None] = []
-    titles: list[str] = []
-    for line in lines[:MAX_HEADLINES]:
-        claim, title = _headline(line, labels if titles else {})
-        claims.append(claim)
-        titles.append(title)
-        if not generic.issuperset(stable_words(title)) and not _is_banner(line, lines):
-            if len(titles) > 1 and _FAILED.intersection(stable_words(titles[0])):
-                title = f"{titles[0].rstrip('.!')}: {title}"
-            break
-    else:
-        title = next(filter(None, titles + lines), "")
-    return ParsedText(
-        text=text,
-        lines=lines,
-        labels=labels,
-        title=title,
-        headlines="\n".join(raw[: len(titles)]),
-        claim=max(filter(None, claims), key=lambda claim: claim.firm, default=None),
-        grouped=bool(titles and GROUP_MARK.search(lines[len(titles) - 1])),
-    )
-
-
-def _is_banner(line: str, lines: list[str]) -> bool:
-    """A first line that only says who is calling: "Alert from Acme", or one word above a state's sentence."""
-    if line is not lines[0] or len(lines) < 2:
-        return False
-    if not line.isalpha():
-        return bool(_BANNER.fullmatch(line))
-    claim, rest = split_state(lines[1])
-    return claim is not None and len(rest.split()) > 2 and lines[1].startswith(rest.split()[0])
-
-
-def _headline(line: str, labels: Mapping[str, str]) -> tuple[Claim | None, str]:
-    """Given `labels`, a labelled line gives way to the label that names the alert."""
-    if "{" in line:
-        line = _SCOPE_IN_FRONT.sub(r"[\1] \3 on \2", line, count=1)  # Datadog's webhook, worded as in Slack
-    if label := _LABEL.fullmatch(line):
-        name, value = label[1].lower(), label[2]
-        if _DETAIL_LABEL.fullmatch(name) and len(value.split()) < 4:
-            return None, ""
-        if labels and name not in ("task", "dag", "job") and not split_state(f"{name}:")[0]:
-            line = next((labels[name] for name in labels if _TITLE_LABEL.fullmatch(name)), line)
-    claim, title = split_state(_SERIAL_NUMBER.sub("", line, count=1) if line[:1] == "#" else line)
-    title = _SERIAL_NUMBER.sub("", title, count=1)
-    return claim, title[1:-1] if title.count('"') == 2 and title[0] == title[-1] == '"' else title
-
-
-def _labels_in(raw: list[str], lines: list[str]) -> dict[str, str]:
-    labels: dict[str, str] = {}
-    for whole, line in zip(raw, lines, strict=True):
-        columns = _COLUMNS.split(whole.strip(" •"))
-        for column in map(undecorated, columns) if len(columns) > 1 else (line,):
-            if len(labels) < MAX_LABELS and (match := _LABEL.fullmatch(column)):
-                labels.setdefault(match[1].strip().lower().replace(" ", "_"), match[2].strip('*" '))
-    if labels.keys().isdisjoint(HOST_LABELS):
-        tagged = tags_in(labels.get("tags", "")).get("host")
-        if host := tagged or next(iter(_HOST_IN_PROSE.findall("\n".join(lines[:3]))), None):
-            labels["host"] = host
-    return labels
-
-
-def tags_in(text: str) -> dict[str, str]:
-    return dict(_TAG.findall(text[:MAX_LINE]))
+    return parse_text(redact(text[:MAX_CHARACTERS]).strip(), sender)
 
 
 def plain_notification(
@@ -176,7 +61,7 @@ def notification_from(parsed: ParsedText, places: Iterable[str], **given: Any) -
         "text": parsed.text or title,
         "labels": labels,
         "signature": signature_of(title, places, grouped=parsed.grouped and has_default_group_mark(parsed.headlines)),
-        "service": _first(labels, _SERVICE_LABELS),
+        "service": service_of(tuple(label_of(name, value) for name, value in labels.items())),
         "vendor": labels.get("vendor"),
         "region": labels.get("region") or _found(_REGION, parsed.headlines),
         "severity": _first(labels, _SEVERITY_LABELS) or _found(_SEVERITY, parsed.headlines),

@@ -3,9 +3,9 @@
 import re
 
 from kairo_bot.core.notification import Status
-from kairo_bot.senders.reader import MAX_LINE, ParsedText
-from kairo_bot.senders.signatures import is_name, stable_words
-from kairo_bot.senders.states import GROUP_MARK
+from kairo_bot.structure.states import GROUP_MARK
+from kairo_bot.structure.text import MAX_LINE, ParsedText
+from kairo_bot.structure.titles import is_name, stable_words
 
 _MONITOR = re.compile(
     r"alert|alarm|monitor|uptime|watch|grafana|datadog|pagerduty|opsgenie|sentry|newrelic|robusta|zabbix"

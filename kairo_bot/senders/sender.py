@@ -7,9 +7,10 @@ from typing import Any
 
 from kairo_bot.core.notification import Ignored, Notification
 from kairo_bot.senders.payload import Field
-from kairo_bot.senders.reader import ParsedText, notification_from, read_text
-from kairo_bot.senders.signatures import short_hash
+from kairo_bot.senders.reader import notification_from, read_text
 from kairo_bot.senders.signing import Signing
+from kairo_bot.structure.text import ParsedText
+from kairo_bot.structure.titles import short_hash
 
 _LONGEST_ID = 100
 
@@ -17,7 +18,7 @@ _LONGEST_ID = 100
 @dataclass(frozen=True)
 class Sender:
     name: str
-    read_webhook: Callable[[Field], Notification | Ignored] | None = None
+    read_webhook: Callable[[Field], Notification | list[Notification] | Ignored] | None = None
     recognises: Callable[[Field], object] = lambda _: False
     """Whether a webhook body of unknown origin is this sender's."""
     signing: Signing | None = None

@@ -9,7 +9,8 @@ _READERS = {name: sender.read_webhook for name, sender in SENDERS.items() if sen
 WEBHOOK_SENDERS = tuple(sorted(_READERS))
 
 
-def read_webhook(sender: str, body: bytes) -> Notification | Ignored:
+def read_webhook(sender: str, body: bytes) -> list[Notification] | Ignored:
     if sender not in _READERS:
         raise NotFound(f"There is no such sender. Use one of: {', '.join(WEBHOOK_SENDERS)}.")
-    return _READERS[sender](Field(json_object(body)))
+    found = _READERS[sender](Field(json_object(body)))
+    return [found] if isinstance(found, Notification) else found

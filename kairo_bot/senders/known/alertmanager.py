@@ -4,38 +4,54 @@ from collections.abc import Mapping
 
 from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.notification import Notification
+from kairo_bot.structure.labels import label_of, role_of
+from kairo_bot.structure.values import environments_in
 from kairo_bot.senders.payload import Field
 from kairo_bot.senders.reader import clean_labels
 from kairo_bot.senders.sender import Sender, identity_of, listed, webhook_notification
 
 
-def read(body: Field, sender: str = "alertmanager") -> Notification:
-    status = body["status"].required()
-    if status not in ("firing", "resolved"):
+def read(body: Field, sender: str = "alertmanager") -> list[Notification]:
+    """One notification for each rule and environment in the group, since those are never one alert."""
+    if body["status"].required() not in ("firing", "resolved"):
         raise InvalidInput("status: must be firing or resolved")
-    alerts = body["alerts"].each()
-    if not alerts or not all(isinstance(alert.value, dict) for alert in alerts):
+    members = body["alerts"].each()
+    if not members or not all(isinstance(member.value, dict) for member in members):
         raise InvalidInput("alerts: must be a list of one or more objects")
-    firing = sum(str(alert["status"]) != "resolved" for alert in alerts)
-    group, common = body["groupLabels"].pairs(), body["commonLabels"].pairs() or alerts[0]["labels"].pairs()
+    parts: dict[object, list[Field]] = {}
+    for member in members:
+        labels = member["labels"].pairs()
+        places = [value for name, value in labels.items() if role_of(name) in ("environment", "place")]
+        environments = environments_in(" ".join(places))
+        parts.setdefault((labels.get("alertname"), environments), []).append(member)
+    title = str(body["title"]) if len(parts) == 1 else ""
+    return [_part(body, part, sender, title) for part in parts.values()]
+
+
+def _part(body: Field, members: list[Field], sender: str, title: str) -> Notification:
+    firing = [each for each in members if "resolved" not in (str(each["status"]), str(body["status"]))]
+    shown, group = firing or members, body["groupLabels"].pairs()
+    first, *others = (member["labels"].pairs() or body["commonLabels"].pairs() for member in shown)
+    common = {name: value for name, value in first.items() if all(each.get(name) == value for each in others)}
     rest = _values({name: value for name, value in clean_labels(common).items() if name not in group})
-    lead = f"[FIRING:{firing or 1}]" if status == "firing" else "[RESOLVED]"
-    title = f"{lead} {_values(group)}" + (f" ({rest})" if rest else "")
-    details = []
-    for alert in sorted(alerts, key=lambda alert: str(alert["status"]) == "resolved"):
-        notes = alert["annotations"].pairs()
-        details += [notes.pop(name, "") for name in ("summary", "description", "message")]
-        details += listed(notes) + listed(alert["labels"].pairs()) + listed({"values": alert["valueString"]})
-    notes = alerts[0]["annotations"].pairs()
+    lead = f"[FIRING:{len(firing)}]" if firing else "[RESOLVED]"
+    notes = shown[0]["annotations"].pairs()
     return webhook_notification(
-        str(body["title"]) or title,
-        *details,
+        title or f"{lead} {_values(group)}" + (f" ({rest})" if rest else ""),
+        *map(_member, shown),
         sender=sender,
-        status=status,
+        status="firing" if firing else "resolved",
         labels=common,
         runbook_url=notes.get("runbook_url") or notes.get("runbook"),
         identity=identity_of(sender, body["groupKey"]),
     )
+
+
+def _member(member: Field) -> str:
+    notes = member["annotations"].pairs()
+    said = {name: notes.pop(name, "") for name in ("summary", "description", "message")}
+    rest = [f"{name} - {value}" for name, value in notes.items()]  # Not as labels, which they are not.
+    return "\n".join([*listed(said), *listed(member["labels"].pairs()), *listed({"values": member["valueString"]}), *rest])
 
 
 def _values(labels: Mapping[str, str]) -> str:

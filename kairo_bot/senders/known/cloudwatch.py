@@ -5,8 +5,8 @@ import re
 from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.notification import Ignored, Notification
 from kairo_bot.senders.payload import Field, json_object
-from kairo_bot.senders.reader import ParsedText
 from kairo_bot.senders.sender import Sender, identity_of, listed, webhook_notification
+from kairo_bot.structure.text import ParsedText
 
 _SLACK_TITLE = re.compile(r"CloudWatch Alarm \| (?P<name>.+?) \| (?P<region>[\w-]+) \| Account: (\d+)")
 

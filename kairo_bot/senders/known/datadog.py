@@ -2,9 +2,9 @@
 
 from kairo_bot.core.notification import Notification
 from kairo_bot.senders.payload import Field
-from kairo_bot.senders.reader import tags_in
 from kairo_bot.senders.sender import Sender, webhook_notification
-from kairo_bot.senders.states import STATE_OF
+from kairo_bot.structure.states import STATE_OF
+from kairo_bot.structure.text import tags_in
 
 
 def read(body: Field) -> Notification:

@@ -2,8 +2,8 @@
 
 from kairo_bot.core.notification import Ignored, Notification, Status
 from kairo_bot.senders.payload import Field
-from kairo_bot.senders.reader import tags_in
 from kairo_bot.senders.sender import Sender, identity_of, listed, webhook_notification
+from kairo_bot.structure.text import tags_in
 
 _STATES: dict[str, Status] = {
     "Create": "firing",

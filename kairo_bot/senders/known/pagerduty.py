@@ -4,7 +4,7 @@ from kairo_bot.core.notification import Ignored, Notification
 from kairo_bot.senders.payload import Field
 from kairo_bot.senders.sender import Sender, identity_of, listed, webhook_notification
 from kairo_bot.senders.signing import Signing
-from kairo_bot.senders.states import STATE_OF
+from kairo_bot.structure.states import STATE_OF
 
 _CHANGES = ("triggered", "acknowledged", "unacknowledged", "reopened", "resolved")
 

@@ -43,7 +43,7 @@ _FIELD_STATES: dict[str, Status] = {
     **dict.fromkeys(("failed", "failing", "failure", "error", "insufficient"), "firing"),
     **dict.fromkeys(("operational", "inactive"), "resolved"),
 }
-_STATE_FIELD = re.compile(
+STATE_FIELD = re.compile(
     r"(?:(?:alarm|alert|current|new|incident|issue|problem|event|monitor|check|host|service)_?){0,2}"
     r"(?:status|state)|monitor_?condition|notification_type|(?:alert_)?transition"
 )
@@ -161,7 +161,7 @@ def _tidy(title: str) -> str:
 
 def state_in_fields(labels: Mapping[str, str]) -> Status | None:
     for name, value in labels.items():
-        if _STATE_FIELD.fullmatch(name):
+        if STATE_FIELD.fullmatch(name):
             latest = re.split("->|→| to ", value.lower())[-1]
             word = re.search(r"(?:alert (?=[a-z]))?([a-z-]+)", latest)
             if word and (state := _FIELD_STATES.get(word[1])):

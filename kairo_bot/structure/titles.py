@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 
-from kairo_bot.senders.states import STATE_OF, vocabulary
+from kairo_bot.structure.states import STATE_OF, vocabulary
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|ober|ember)?"
 _UNIT = "%|[nµum]?s|[bmhdwkx]|(?:sec|second|min|minute|hr|hour|day|week)s?|[kmgt]i?b|[kmg]bps|[rq]ps|°[cf]"
@@ -16,14 +16,15 @@ _TIMES_AND_AMOUNTS = re.compile(
     rf"|(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},? )?(?:{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH})"
     rf"|(?:\d[\d,]{{0,15}}(?:\.\d{{1,20}})? ?(?:{_UNIT})){{1,4}}(?:/s)?"
     r"|\d{1,9}(?:st|nd|rd|th)|x\d{1,9}"
-    r")(?![\w-])"
+    r")(?![\w-])",
+    re.I,
 )
 _MENTION = re.compile(r"@(?<!\w@)[\w.-]+")
 _TOKEN = re.compile(r"\w+(?:[-./]\w+|(?<=\d):\d+|:\d{4,5}\b)*")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:/\d+|e-?\d+)?")
 _NAME = re.compile(r"[a-z][^\d]*\d.*")
 # After these words a number names something; anywhere else it is a measurement.
-_NUMBERED = vocabulary(
+NUMBERED = vocabulary(
     "host node server worker shard partition broker replica instance pod vm rack zone region cluster cell db "
     "database disk gpu port vlan switch tenant customer store site line unit sensor account http code error "
     "status errno"
@@ -46,16 +47,18 @@ _SHARED_LABELS = re.compile(r" \((?!instance )(?:[^()]|\([^()]*\))*\)?$")  # a l
 def stable_words(text: str, *, of_labels: bool = False) -> list[str]:
     """Without states, times and measurements. In a list of labels, a number at the end is a label."""
     text = _MENTION.sub(" ", text.lower())
-    if any(map(str.isdigit, text)):
-        text = _TIMES_AND_AMOUNTS.sub(" ", text)
-    tokens = _TOKEN.findall(text)
+    tokens = _TOKEN.findall(without_times_and_amounts(text))
     words = []
     for position, (before, token) in enumerate(zip(["", *tokens], tokens, strict=False), 1):
         label = of_labels and position == len(tokens) and before not in _MEASURED
-        names_something = token.isdigit() and (before in _NUMBERED or label)
+        names_something = token.isdigit() and (before in NUMBERED or label)
         if names_something or (token not in _FILLER and not _NUMBER.fullmatch(token)):
             words.append(token)
     return words
+
+
+def without_times_and_amounts(text: str) -> str:
+    return _TIMES_AND_AMOUNTS.sub(" ", text) if any(map(str.isdigit, text)) else text
 
 
 def subject_words(title: str, *, grouped: bool = False) -> list[str]:

@@ -1,0 +1,117 @@
+"""Picks the precedent, and says how sure that is. Structure decides where it can, and text where it cannot."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from kairo_bot.recall.candidates import Candidate, Kinship, View
+from kairo_bot.recall.causes import same_cause
+from kairo_bot.recall.scoring import CLOSE, POSSIBLE, REPEAT, STRONG, lead, score
+from kairo_bot.recall.sources import explanation, has_another_code
+from kairo_bot.structure.comparing import renamed
+from kairo_bot.structure.evidence import words_of
+
+FEWEST_SIGNS = 2  # Words of the alert that only one cause has had, for the evidence to pick it.
+NOT_STRONG = STRONG - 0.01
+
+
+class Choice(NamedTuple):
+    ranked: list[Candidate]
+    score: float
+    rivals: list[Candidate]
+    """As likely as the first, with another cause."""
+
+
+def choose(view: View, candidates: Sequence[Candidate]) -> Choice:
+    """`candidates` come strongest first."""
+    if repeats := [each for each in candidates if each.kinship == Kinship.REPEAT]:
+        return _among_repeats(view, repeats, candidates)
+    related = [each for each in candidates if each.kinship != Kinship.UNRELATED]
+    if not related:
+        return Choice(list(candidates), min(_by_text(view, candidates[0], candidates).score, POSSIBLE - 0.01), [])
+    leads = [each for each in related if each.kinship < Kinship.WORDING and not each.signals["doubts"]]
+    choice = _by_text(view, related[0], candidates)
+    is_settled = related[0].corrects or (related[0].kinship == Kinship.WORDING and choice.score >= POSSIBLE)
+    if not leads or is_settled:
+        return choice
+    choice = _by_text(view, min(leads, key=lambda each: (each.kinship, len(each.comparison.differences))), candidates)
+    return choice._replace(score=max(choice.score, POSSIBLE))
+
+
+def _among_repeats(view: View, repeats: list[Candidate], candidates: Sequence[Candidate]) -> Choice:
+    """One rule and target may have had several causes. The match is strong only if the evidence picks one."""
+    causes: list[list[Candidate]] = []
+    for repeat in repeats:
+        if cause := _cause(view, repeat):
+            known = next((each for each in causes if same_cause(cause, _cause(view, each[0]))), None)
+            known.append(repeat) if known else causes.append([repeat])
+    causes.sort(key=lambda each: _standing(view, each), reverse=True)
+    picked = _picked_by_evidence(view, causes) if len(causes) > 1 else None
+    best = (picked or next(iter(causes), repeats))[0]
+    rivals = [each[0] for each in causes if each[0] is not best]
+    # New evidence may point to a write-up instead.
+    rivals += [
+        each
+        for each in _close_rivals(view, best, candidates)
+        if each.strength > best.strength and each.kinship == Kinship.WORDING
+    ]
+    is_open = (rivals and not picked) or has_another_code(view, best)
+    ranked = list(dict.fromkeys([best, *rivals, *repeats, *candidates]))
+    return Choice(ranked, NOT_STRONG if is_open else REPEAT, rivals)
+
+
+def _standing(view: View, cause: list[Candidate]) -> tuple[bool, int, float]:
+    """A correction outranks what it corrected; then the commonest cause leads, and then the newest."""
+    episodes = [entry for each in cause for entry in view.episodes(each.hit.problem)]
+    newest = max(entry.at or 0 for entry in episodes)
+    return any(each.corrects for each in cause), len(episodes), newest
+
+
+def _picked_by_evidence(view: View, causes: list[list[Candidate]]) -> list[Candidate] | None:
+    said = words_of(view.analysed.structure.evidence)
+    # A description is no sign if another cause came in a layout that has none.
+    all_described = all(each[0].hit.source.structure.evidence for each in causes)
+    known = [
+        said
+        & words_of("\n".join(f"{_cause(view, c)}\n{c.hit.source.structure.evidence * all_described}" for c in each))
+        for each in causes
+    ]
+    signs = [own.difference(*known[:n], *known[n + 1 :]) for n, own in enumerate(known)]
+    pointed = [(cause, own) for cause, own in zip(causes, signs, strict=True) if own]
+    return pointed[0][0] if len(pointed) == 1 and len(pointed[0][1]) >= FEWEST_SIGNS else None
+
+
+def _by_text(view: View, best: Candidate, candidates: Sequence[Candidate]) -> Choice:
+    """A correction is as sure as the guess that it replaced."""
+    others = [each for each in candidates if each is not best]
+    guesses = [each for each in others if each.hit.problem is best.corrects]
+    signals = {"lead": lead([best.strength, *(each.strength for each in others if each not in guesses)])}
+    best = _with_renamed(view, replace(best, signals=best.signals | signals))
+    rivals = _close_rivals(view, best, others)
+    shift = view.corpus.baseline_shift + view.corpus.calibration.shift
+    if best.corrects:
+        found = max(POSSIBLE, *(score(each.signals | signals, shift=shift) for each in (best, *guesses)))
+    else:
+        found = score(best.signals, shift=shift, documented=best.hit.episode.documented)
+    is_open = best.comparison.differences or has_another_code(view, best) or (rivals and not best.corrects)
+    return Choice([best, *others], min(found, NOT_STRONG) if is_open else found, rivals)
+
+
+def _with_renamed(view: View, best: Candidate) -> Candidate:
+    """A text that repeats the precedent but for a name is about something else."""
+    if best.comparison.rule != "unknown" or best.comparison.differences:
+        return best
+    swaps = tuple(renamed(best.hit.source.structure, view.analysed.structure))
+    return replace(best, comparison=best.comparison._replace(differences=swaps))
+
+
+def _close_rivals(view: View, best: Candidate, others: Sequence[Candidate]) -> list[Candidate]:
+    ours = _cause(view, best)
+    close = (each for each in others if best.strength - each.strength <= CLOSE and each.hit is not best.hit)
+    near = [each for each in close if each.kinship in (best.kinship, Kinship.WORDING, Kinship.SAME_RULE)][:4]
+    return [each for each in near if ours and (theirs := _cause(view, each)) and not same_cause(ours, theirs)]
+
+
+def _cause(view: View, candidate: Candidate) -> str:
+    entry = explanation(view, candidate)
+    return entry.cause if entry else ""

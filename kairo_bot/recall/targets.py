@@ -1,0 +1,60 @@
+"""Finds the entries of a rule, or of a workload, without comparing text."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from kairo_bot.core.structure import Label, Structure
+from kairo_bot.recall.entries import Entry
+from kairo_bot.structure.comparing import rule_key
+
+MOST_FOUND = 24  # The newest.
+MOST_RULES = 3  # A value that more rules than this have fired on names a place, and not a workload.
+
+
+class Targets:
+    """Episodes and accepted alerts, by their rule and by each value. Not thread-safe."""
+
+    def __init__(self) -> None:
+        # Dictionaries stand in for sets, to keep the order in which entries came.
+        self._by_rule: defaultdict[str, dict[Entry, None]] = defaultdict(dict)
+        self._by_value: defaultdict[str, dict[Entry, None]] = defaultdict(dict)
+
+    def add(self, entry: Entry) -> None:
+        for entries in self._lists_of(entry.structure):
+            entries[entry] = None
+
+    def remove(self, entry: Entry) -> None:
+        for entries in self._lists_of(entry.structure):
+            entries.pop(entry, None)
+
+    def of_rule(self, alert: Structure, wanted: Callable[[Entry], bool]) -> list[Entry]:
+        """Those whose target is most like the alert's: each value, rarest first, narrows them while any are left."""
+        of_rule = self._by_rule.get(rule_key(alert.rule), {})
+        pool = None
+        for entries in sorted((self._by_value.get(label.stem, {}) for label in alert.target), key=len):
+            shorter, longer = sorted((entries, pool or of_rule), key=len)
+            pool = {entry: None for entry in shorter if entry in longer and wanted(entry)} or pool
+        return list(islice(filter(wanted, reversed(pool or of_rule)), MOST_FOUND))
+
+    def of_workload(self, alert: Structure, wanted: Callable[[Entry], bool]) -> list[Entry]:
+        found = [self._by_value.get(label.exact, {}) for label in alert.labels if self.is_telling(label)]
+        return [entry for entries in found for entry in islice(filter(wanted, reversed(entries)), MOST_FOUND // 4)]
+
+    def accepted(self, alert: Structure) -> Iterator[Entry]:
+        """The alerts of this rule that people accepted, newest first."""
+        return (entry for entry in reversed(self._by_rule.get(rule_key(alert.rule), {})) if entry.kind == "accept")
+
+    def is_telling(self, label: Label) -> bool:
+        """Whether two rules that share this value are likely to be about one thing."""
+        if not label.exact or label.role not in ("workload", "member", "target") or label.exact.isdigit():
+            return False
+        newest = islice(reversed(self._by_value.get(label.exact, {})), 4 * MOST_FOUND)
+        is_service = label.role == "workload" and label.name != "job"
+        return is_service or len({entry.structure.rule for entry in newest}) <= MOST_RULES
+
+    def _lists_of(self, structure: Structure) -> Iterator[dict[Entry, None]]:
+        if structure.rule:
+            yield self._by_rule[rule_key(structure.rule)]
+            for value in {value for label in structure.labels for value in (label.exact, label.stem) if value}:
+                yield self._by_value[value]

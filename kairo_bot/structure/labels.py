@@ -1,0 +1,80 @@
+"""How each label counts. One that Kairo does not know is part of the target."""
+
+import re
+from functools import lru_cache
+
+from kairo_bot.core.structure import Label, Role
+from kairo_bot.structure import values
+
+Roles = tuple[tuple[str, Role], ...]
+"""A team's own choices, by label name."""
+
+# A name may have words in front, as in `exported_namespace`, and `_name` behind.
+_ENDINGS: dict[Role, str] = {
+    "evidence": "summary|description|message|details?|title|text|body|output|error|impact|action|notes?|what|info",
+    "plumbing": "severity|priority|urgency|team|teams|owner|squad|receiver|pager|routing|notified|assigned|assigned_to"
+    "|assignee|by|prometheus|prometheus_replica|uid|uuid|fingerprint|metrics_path|grafana_folder|folder|ref_id|orgid"
+    "|runbook|playbook|dashboard|panel|graph|silence|link|docs?|(?:runbook|dashboard|generator|panel|log)_url"
+    "|values?|threshold|count|events|users|time|timestamp|date|at|since|started|duration|seen|age|attempt|try"
+    "|version|revision|commit|sha|image|build|(?:run|execution|request|trace|event|incident|alert|problem|short)_id",
+    "environment": "env|environment|stage",
+    "role": "role",
+    "place": "cluster|region|datacenter|dc|site|cell|account|account_id|namespace|ns|location|project_id",
+    "workload": "service|app|application|component|workload|deployment|statefulset|daemonset|cronjob|container|job"
+    "|function|dag|dag_id|pipeline|project",
+    "member": "pod|node|host|hostname|fqdn|instance|instance_?id|machine|server|entity|vm|address|ip|target|where|zone"
+    "|replica|broker|shard|partition|worker|cpu|gpu|rack|persistentvolume(?:claim)?|pvc|(?:alloc|task|node|pod)_id",
+}
+_ROLE_OF = re.compile(
+    r"(?:\w+?_)??(?:" + "|".join(f"(?P<{role}>{names})" for role, names in _ENDINGS.items()) + r")(?:_?name)?"
+)
+_SERVICE_FIRST = ("service", "service_name", "app", "application", "deployment", "statefulset", "daemonset")
+
+
+@lru_cache(maxsize=1024)
+def role_of(name: str, roles: Roles = ()) -> Role | None:
+    """None for a name that neither the team nor Kairo knows."""
+    known = _ROLE_OF.fullmatch(name)
+    return dict(roles).get(name) or next((role for role in _ENDINGS if known and known[role]), None)
+
+
+@lru_cache(maxsize=8192)
+def label_of(name: str, value: str, roles: Roles = ()) -> Label:
+    """Where the name is missing, the value's shape decides."""
+    is_named = bool(name) and name[0] != "#"
+    role = (role_of(name, roles) or "target") if is_named else _role_by_shape(value)
+    exact, stem = values.exact_of(value), values.stem_of(value)
+    if name not in dict(roles) and (exporter := values.exporter_in(value)) and role != "place":
+        return Label(name, value, "plumbing", exporter, exporter)
+    if name == "endpoint" and values.is_plumbing(value):
+        role = "plumbing"
+    if role == "environment" and value.isalpha():
+        exact = stem = min(values.environments_in(value), default=exact)
+    elif is_named and role in ("place", "environment"):
+        exact = stem = value.lower()
+    elif is_named and role == "member":
+        stem = "" if stem.isdigit() else stem
+    elif is_named:
+        stem = exact
+    return Label(name, value, role, exact, stem)
+
+
+def _role_by_shape(value: str) -> Role:
+    if values.is_plumbing(value):
+        return "plumbing"
+    if values.is_role(value):
+        return "role"
+    if values.stem_of(value) != value.lower():
+        return "member"
+    return "environment" if values.environments_in(value, prose=not value.isalpha()) else "target"
+
+
+def service_of(labels: tuple[Label, ...]) -> str | None:
+    """The workload that the alert is about, which is never an exporter."""
+    workloads = sorted(
+        (label for label in labels if label.role == "workload" and label.exact),
+        key=lambda label: (role_of(label.name) == "workload", label.name not in _SERVICE_FIRST, label.name == "job"),
+    )
+    pods = (label for label in labels if label.role == "member" and values.is_pod(label.value))
+    found = next(iter(workloads), None) or next(pods, None)
+    return found and (found.value if found.exact == found.value.lower() else found.exact)

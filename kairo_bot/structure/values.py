@@ -1,0 +1,121 @@
+"""What a value's shape says about it, whatever its label is called."""
+
+import re
+from functools import lru_cache
+
+from kairo_bot.structure.states import vocabulary
+
+_ENVIRONMENTS = {
+    word: words.split()[0]
+    for words in (
+        "production prod prd",
+        "staging stage stg preprod preproduction",
+        "development dev",
+        "test testing qa uat",
+        "sandbox sbx",
+        "nonproduction nonprod",
+    )
+    for word in words.split()
+}
+_ROLES = dict.fromkeys(vocabulary("primary master leader writer"), "primary") | dict.fromkeys(
+    vocabulary("replica standby secondary follower slave reader"), "replica"
+)
+# In a sentence these seldom mean an environment or a role: "the test failed", "on master".
+_EVERYDAY = vocabulary("stage test testing dev development master leader writer reader follower secondary")
+# A number after one of these names a place or a kind, and not a member of a fleet: `eu1`, `cell-3`, `ipv6`.
+_NUMBERED_PLACE = re.compile(
+    r"(?:(?:north|south|east|west|central){1,2}|eu|us|ap|uk|na|emea|apac|dc|az|site|zone|region|cell|cluster|ring"
+    rf"|tenant|customer|account|org|tier|v|ipv|p|http|ora|{'|'.join(_ENVIRONMENTS)})[-_]?"
+)
+_EXPORTER = re.compile(
+    r"(?:^|.*?[-_/])(kube-state-metrics|kubelet|cadvisor|blackbox|pushgateway|telegraf|[a-z\d]+[-_]exporter)(?:$|[-_:.])"
+)
+_SCRAPING = re.compile(r"/?(?:https?-)?metrics(?:/\w+)?|https?")
+_SEVERITY = re.compile(r"critical|crit|warning|warn|info|page|ticket|major|minor|[sp][0-5]|sev-?[0-5]")
+_POD = "[b-df-hj-np-tv-z2-9]"
+_GENERATED = re.compile(
+    r"(?<![a-z\d])(?:"
+    r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"  # UUID
+    r"|\d{4}-\d\d-\d\d(?:[t_ -]\d\d[:-]?\d\d[\d:.+z-]{0,20})?"  # date
+    rf"|(?<=\w-)(?:(?:{_POD}|[\da-f]){{8,10}}-)?(?!\d{{5}}){_POD}{{5}}$"  # pod
+    r"|(?!\d{12}(?!\w))(?:\d{6,}(?:t\d{4,6}z?)?|(?=[a-f]*\d)[\da-f]{7,})"  # run number or hash, but no AWS account
+    r"|(?=[a-z]*\d+[a-z]+\d+[a-z]+\d)[a-z\d]{12,}"  # another random id
+    r"|v?\d+\.\d+\.\d+(?![\d.])(?<!\d\.\d\.\d\.\d)$"  # version
+    r")(?![a-z\d])"
+)
+_ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?![\w.])|(?<=ip-)\d{1,3}(?:-\d{1,3}){3}|\[[\da-f:]+\]")
+_SCHEME_AND_PORT = re.compile(r"^[a-z]+://|(?<=[a-z\d\]]):\d{2,5}$|(?<=.)/$")
+_ORDINAL = re.compile(r"([a-z]*[-_]?)\d+[a-f]?(?![a-z\d])")
+_MEASUREMENT = re.compile(
+    r"[-+~<>$]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?(?:%|[nµum]?s|[mhdwx]|sec|min|[kmgt]i?b?|[kmg]?bps|°?c)?(?:/\w+)?"
+    r"|(?:\d+[dhms]){2,4}|\d\d?:\d\d[\d:.]*\w*|\d\d?/\d\d?/\d+"
+)
+_VALUE = re.compile(r".*(?:\w[-_./:]\w|[a-z]\d|\d[a-z]).*|/.*")
+_PIECES = re.compile(r"[a-z]+")
+
+
+@lru_cache(maxsize=8192)
+def exact_of(value: str) -> str:
+    """The value in lower case, without a scheme, a port, and the parts that are new at every firing."""
+    value = _SCHEME_AND_PORT.sub("", value.lower())
+    return value if _ADDRESS.fullmatch(value) else _GENERATED.sub("", value).strip("-_.: ")
+
+
+@lru_cache(maxsize=8192)
+def stem_of(value: str) -> str:
+    """What the members of a fleet share: `web` of `web-01`. Empty for an address."""
+
+    def without_number(found: re.Match[str]) -> str:
+        return found[0] if _NUMBERED_PLACE.fullmatch(found[1]) else found[1].rstrip("-_")
+
+    exact = exact_of(value)
+    if exact.isdigit():
+        return exact if len(exact) > 2 else ""  # A status or a port, but not a replica's number.
+    return _ORDINAL.sub(without_number, _ADDRESS.sub("", exact)).strip("-_.: ")
+
+
+def exporter_in(value: str) -> str | None:
+    found = _EXPORTER.match(value.lower())
+    return found[1] if found else None
+
+
+def is_pod(value: str) -> bool:
+    return bool(re.fullmatch(rf"[a-z][\w-]*-{_POD}{{8,10}}-{_POD}{{5}}", value))
+
+
+def is_plumbing(value: str) -> bool:
+    return bool(_SCRAPING.fullmatch(value.lower())) or is_severity(value)
+
+
+def is_severity(word: str) -> bool:
+    return bool(_SEVERITY.fullmatch(word.lower()))
+
+
+def is_measurement(token: str) -> bool:
+    return bool(_MEASUREMENT.fullmatch(token.lower()))
+
+
+def looks_like_a_value(token: str) -> bool:
+    """`orders-api`, `db02`, `/var` and `prod` do; `slow` does not."""
+    token = token.lower()
+    return bool(_VALUE.fullmatch(token)) or token in _ROLES or token in _ENVIRONMENTS
+
+
+def is_role(value: str) -> bool:
+    return value.lower() in _ROLES
+
+
+def environments_in(text: str, *, prose: bool = False) -> frozenset[str]:
+    """Each by its usual name."""
+    return _named_in(text, _ENVIRONMENTS, prose)
+
+
+def roles_in(text: str, *, prose: bool = False) -> frozenset[str]:
+    return _named_in(text, _ROLES, prose)
+
+
+def _named_in(text: str, names: dict[str, str], prose: bool) -> frozenset[str]:
+    words = names.keys() & _PIECES.findall(
+        text.lower().replace("/dev/", "").replace("non-prod", "nonprod").replace("pre-prod", "preprod")
+    )
+    return frozenset(names[word] for word in words if not (prose and word in _EVERYDAY))
