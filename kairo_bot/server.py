@@ -77,6 +77,7 @@ async def serving(kairo: Kairo) -> AsyncIterator[int]:
 def _handlers(kairo: Kairo) -> dict[str, Handler]:
     handlers: dict[str, Handler] = {
         updates.TRIAGE: partial(triage.run, kairo),
+        triage.ASK_BANK: partial(triage.ask_bank, kairo),
         intake.DRAFT: partial(capture.draft_resolved, kairo),
         recurrence.ESCALATE: partial(escalation.call_webhook, kairo),
         probing.PROBE: partial(probing.probe_alert, kairo),

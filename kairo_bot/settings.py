@@ -24,9 +24,10 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from kairo_bot.core.errors import InvalidInput, describe
 from kairo_bot.core.live import Service
-from kairo_bot.core.model import ChannelId, Input
+from kairo_bot.core.model import ChannelId, Input, Name
 from kairo_bot.core.probe import Probe
 from kairo_bot.core.recurrence import Thresholds
+from kairo_bot.core.structure import Role, Roles, field_name
 
 # Set by hosts whose disk is wiped at every restart.
 _THROWAWAY_HOSTS = {"DYNO": "Heroku", "K_SERVICE": "Cloud Run"}
@@ -48,6 +49,7 @@ class Config(Input):
     """What does not fit in an environment variable."""
 
     thesaurus: tuple[tuple[str, ...], ...] = ()
+    labels: dict[Role, tuple[Name, ...]] = Field({}, description="By how they count, the names of the team's labels.")
     recurrence: tuple[Thresholds, ...] = ()
     services: dict[str, Service] = {}
     catalogue: tuple[ConfigPath, ...] = ()
@@ -55,6 +57,10 @@ class Config(Input):
     runbooks: Runbooks | None = None
     probes: tuple[Probe, ...] = ()
     pipelines: dict[str, ConfigPath] = Field({}, description="By name, the SQL files that the LLM may read.")
+
+    @cached_property
+    def roles(self) -> Roles:
+        return tuple((field_name(name), role) for role, names in self.labels.items() for name in names)
 
 
 def _variables() -> dict[str, str]:

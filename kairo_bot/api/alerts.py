@@ -95,8 +95,8 @@ async def webhook(call: Call, query: Where) -> Listed | Ignored:
     """Take a sender's own webhook. A payload that is no alert is answered with the reason."""
     sender = call.request.match_info["sender"]
     new = read_webhook(sender, await read_body(call.request))
-    if isinstance(new, Notification):
-        return await _take(call, query, new)
+    if not isinstance(new, Ignored):
+        return await _take(call, query, *new)
     if new.confirm_url:
         log.warning("subscription_needs_confirming", sender=sender, confirm_url=new.confirm_url)
     return new
@@ -115,11 +115,12 @@ async def chat(call: Call, body: Question) -> Answer:
     return Answer(answer=as_text(notice.sections), brief=found.brief)
 
 
-async def _take(call: Call, where: Where, new: Notification) -> Listed | Ignored:
+async def _take(call: Call, where: Where, *notifications: Notification) -> Listed | Ignored:
     place = await call.locate(where.channel) if where.channel else Place()
     if place.external:
         raise Forbidden(f"{place.channel} is shared with another organisation; see KAIRO_TRUSTED_SHARED_CHANNELS")
-    alert = await intake.notify(call.kairo, new, place)
+    taken = [(each, await intake.notify(call.kairo, each, place)) for each in notifications]
+    new, alert = next((pair for pair in taken if pair[1]), taken[0])
     if not alert:
         return Ignored(reason="it resolves no known alert, or Kairo is off in that channel")
     if alert.private_to or (not alert.brief and (alert.notifications == 1 or not place.channel or place.problem)):

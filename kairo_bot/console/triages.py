@@ -61,10 +61,16 @@ async def note(visit: Visit) -> None:
 
 async def correction(visit: Visit) -> web.Response:
     found = await triage.finished(visit.kairo, visit.asked.id, visit.actor)
-    form = Form.of(judging.correction_draft(found))
+    form = judging.correction_form(found, visit.actor)
     recorded = {row for box in BOXES for row in getattr(form, box).splitlines()}
     suggested = [text for text in _suggested(found.alert.brief) if text not in recorded]
-    return await visit.draw("correct", found=found, form=dict(form) | visit.typed, suggested=suggested)
+    return await visit.draw(
+        "correct",
+        found=found,
+        form=dict(form) | visit.typed,
+        suggested=suggested,
+        target=judging.target_of(visit.kairo, found.alert),
+    )
 
 
 async def correct(visit: Visit) -> str:

@@ -23,6 +23,12 @@ _SAME_WORD = {
     for stems in [terms_of(group).words]
     for stem in stems
 }
+_DESTROYS = re.compile(
+    r"\b(?:delet|drop|truncat|wip(?:e|ing)|eras|purg|flush|destroy|prun|remov|clear|empt(?:y|ied)|discard|(?:re)?format"
+    r"|re-?creat|re-?init|re-?seed|re-?imag|re-?clon|restor|reset|overwr|terminat|shred|mkfs|(?:rm|del|rmdir|dd)\b)",
+    re.IGNORECASE,
+)
+_HARMLESS = re.compile(r"\b(?:delet\w+|remov\w+|terminat\w+|re-?creat\w+) (?:\S+ ){0,2}pods?\b", re.IGNORECASE)
 _FILLER = frozenset(terms_of("all again already also just try tried some any my manually please").words)
 NEGATIONS = frozenset(terms_of("no not never don't without stop disable off").words)
 
@@ -45,3 +51,8 @@ def key_words(text: str) -> frozenset[str]:
     words.update(re.findall(r"\d+|(?<=turn )on\b", text.lower()))
     direction = re.search(r"\bfrom (?:the )?(\w+)", text.lower())
     return frozenset(words | {direction[1] + ">"} if direction else words or {text.casefold()})
+
+
+def destroys_data(text: str) -> bool:
+    """Whether a step may be impossible to take back. It errs towards yes, as it only adds a warning."""
+    return bool(_DESTROYS.search(_HARMLESS.sub("", text[:LONGEST_ACTION])))

@@ -32,6 +32,8 @@ class Alert(Model):
     subject: Notification
     """The notification that best describes the failure."""
     latest: Notification
+    failure: str = ""
+    """Equal for the firings of one rule on one target; or else the subject's signature."""
     started_at: Moment
     last_seen_at: Moment
     resolved_at: Moment | None = None
@@ -74,7 +76,9 @@ class Alert(Model):
 
     def query(self, *details: str) -> Query:
         about = self.subject.model_dump(include={"service", "vendor", "region", "runbook_url"})
-        return Query(text=clip("\n".join((self.subject.text, *details)), MAX_TEXT), **about)
+        return Query(
+            text=clip("\n".join((self.subject.text, *details)), MAX_TEXT), by_machine=not self.reporter, **about
+        )
 
     def notified(self, new: Notification, now: datetime) -> Self:
         """The alert after one more notification."""

@@ -20,6 +20,7 @@ class Query(Input):
     vendor: Name | None = None
     region: Name | None = None
     runbook_url: Text | None = None
+    by_machine: bool = Field(False, description="A monitor sent it, so `service` is certain.")
     at: Moment | None = Field(None, description="Recall as of this time. Default: now.")
 
 
@@ -34,6 +35,8 @@ class Advice(Model):
     harmful: int = 0
     result: str | None = None
     conditions: str | None = None
+    is_lead: bool = Field(False, description="It worked for a possible match only.")
+    elsewhere: bool = Field(False, description="It worked for another rule or target only.")
     changed_since: Change | None = Field(None, description="A later change to a setting that it names.")
 
 
@@ -53,6 +56,7 @@ class Citation(Model):
     started_at: Moment | None = None
     source: str | None = None
     time_to_resolution_minutes: float | None = None
+    resolved_by: str | None = None
     review: Review = "confirmed"
     sample: bool = False
 
@@ -66,12 +70,22 @@ class Match(Citation):
     times: int | None = Field(None, description="How often this rule and target has had its cause.")
     boundary: Boundary = "unknown"
     root_cause: str | None = None
+    fix: str | None = Field(None, description="Its first step that worked.")
     rival: bool = Field(False, description="Close to the best match, with a different cause.")
     distinguished_by: tuple[str, ...] = Field((), description="Symptoms that its close rivals lack.")
     fixed_at: Moment | None = None
     superseded_by: str | None = None
     shared_terms: tuple[str, ...] = ()
     signals: dict[str, float] = {}
+
+
+class Member(Model):
+    """One of a group's alerts, where they do not all have the same precedent."""
+
+    name: str
+    verdict: Verdict
+    incident_id: str | None = None
+    root_cause: str | None = None
 
 
 class Vote(Model):
@@ -95,11 +109,14 @@ class Brief(Model):
     root_cause: str | None = None
     root_cause_from: str | None = Field(None, description="The episode that `root_cause` quotes.")
     resolution: tuple[Advice, ...] = ()
+    fix_only_on: tuple[str, ...] = Field((), description="A fix was left out, as it is only for this other target.")
     skip: tuple[Advice, ...] = ()
     avoid: tuple[Advice, ...] = ()
     follow_ups: tuple[Advice, ...] = ()
     citations: tuple[Citation, ...] = Field((), description="Every episode that a line above quotes.")
     matches: tuple[Match, ...] = Field((), description="The nearest problems, whatever the verdict.")
+    members: tuple[Member, ...] = Field((), description="The rest of the brief is about the first.")
+    more_members: int = Field(0, description="How many were not looked up.")
     notes: tuple[Note, ...] = ()
     changes: tuple[Change, ...] = Field((), description="Recent, to the service and its dependencies.")
     suspect_change: bool = Field(False, description="A fresh change contradicts a vendor-side precedent.")

@@ -35,6 +35,9 @@ class Episode(Input):
     classification: Boundary = "unknown"
     root_cause: Text | None = None
     actions: tuple[Action, ...] = Field((), max_length=MAX_ITEMS)
+    fix_only_on: tuple[Name, ...] = Field(
+        (), max_length=MAX_ITEMS, description="Its fix is offered only for an alert that names all of these."
+    )
     time_to_resolution_minutes: Annotated[int | float, Field(ge=0, le=10_000_000)] | None = None
     customer_impact: Text | None = None
     resolved_by: Name | None = None

@@ -29,6 +29,8 @@ class Form(Model):
     wasted: Text = ""
     harmful: Text = ""
     unclear: Text = ""
+    fix_only_on: Text = ""
+    resolved_by: Text = ""
 
     @classmethod
     def of(cls, episode: Episode) -> Self:
@@ -48,6 +50,8 @@ class Form(Model):
             changes["actions"] = tuple(_actions(episode, boxes))
         if "symptoms" in changes:
             changes["symptoms"] = tuple(filter(None, [changes["symptoms"]]))
+        if "fix_only_on" in changes:
+            changes["fix_only_on"] = tuple(changes["fix_only_on"].replace(",", " ").split())
         return episode.revised(**changes)
 
 
@@ -57,7 +61,8 @@ def _texts(episode: Episode) -> dict[str, str]:
         for name, (_, outcomes) in BOXES.items()
     }
     about = {"title": episode.title, "symptoms": "\n".join(episode.symptoms), "root_cause": episode.root_cause or ""}
-    return {"classification": episode.classification, **about, **boxes}
+    fix = {"fix_only_on": ", ".join(episode.fix_only_on), "resolved_by": episode.resolved_by or ""}
+    return {"classification": episode.classification, **about, **boxes, **fix}
 
 
 def is_rewording(cause: str, earlier: str) -> bool:

@@ -8,7 +8,7 @@ from kairo_bot.core.model import Model
 
 class Span(Model):
     text: str
-    style: Literal["plain", "bold", "aside"] = "plain"
+    style: Literal["plain", "bold", "aside", "code"] = "plain"
     url: str | None = None
     mention: str | None = None
     """A Slack user or group to notify. Only configuration may set it."""
@@ -35,6 +35,10 @@ def aside(text: str) -> Span:
     return Span(text=text, style="aside")
 
 
+def code(text: str) -> Span:
+    return Span(text=text, style="code")
+
+
 def link(text: str, target: str | None) -> Span:
     """Only a web address becomes a link, because a source may be a file's path or a scheme that runs code."""
     is_web = target and target.startswith(("https://", "http://")) and len(target) < 1000
@@ -59,7 +63,11 @@ def as_text(sections: Iterable[Section]) -> str:
         rows = [part.heading] if part.heading else []
         for number, spans in enumerate(part.lines, 1):
             lead = {"text": "", "bullets": "- ", "steps": f"{number}. "}[part.layout]
-            text = "".join(span.text + (f" <{span.url}>" if span.url else "") for span in spans)
+            text = "".join(map(_as_text, spans))
             rows.append(("  " if part.heading else "") + lead + text)
         paragraphs.append("\n".join(rows))
     return "\n".join(paragraphs)
+
+
+def _as_text(span: Span) -> str:
+    return f"`{span.text}`" if span.style == "code" else span.text + (f" <{span.url}>" if span.url else "")

@@ -1,5 +1,6 @@
 """The parts of an alert: a rule on a target, and the evidence."""
 
+import re
 from typing import Literal, NamedTuple
 
 from pydantic import Field
@@ -7,6 +8,8 @@ from pydantic import Field
 from kairo_bot.core.model import Model
 
 Role = Literal["environment", "role", "place", "workload", "member", "target", "evidence", "plumbing"]
+Roles = tuple[tuple[str, Role], ...]
+"""A team's own choices, by label name."""
 
 
 class Label(NamedTuple):
@@ -50,3 +53,8 @@ class Difference(Model):
     label: str | None = Field(None, description="Null where the sender gives no names.")
     then: str | None = Field(None, description="Null where the precedent did not say.")
     now: str | None = None
+
+
+def field_name(caption: str) -> str:
+    """`queue_name`, of "QueueName" or "Queue name"."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ ./-]", "_", caption.strip()).lower()

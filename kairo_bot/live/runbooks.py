@@ -3,14 +3,18 @@
 import hashlib
 import re
 import subprocess
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from kairo_bot.core.episode import Episode, derived_id
 from kairo_bot.core.errors import Unavailable
+from kairo_bot.core.terms import terms_of
 from kairo_bot.importing import find_files
 from kairo_bot.importing.content import decode
+from kairo_bot.structure.comparing import rule_key
+from kairo_bot.structure.reading import is_identifier
 
 LONGEST = 200_000  # Bytes that are read of each.
 
@@ -22,6 +26,8 @@ class Runbook(NamedTuple):
     title: str
     version: str
     changed_at: datetime
+    names: tuple[str, ...]
+    """Its file's name, its title, and each heading that is a rule's name."""
 
 
 def scan(folder: Path) -> dict[str, Stamp]:
@@ -66,4 +72,19 @@ def read(folder: Path, path: str) -> tuple[Runbook, Episode]:
         incident_id=derived_id("R", path), title=heading[1] if heading else name, symptoms=(name,), full_text=text
     )
     changed_at = datetime.fromtimestamp(file.stat().st_mtime, UTC)
-    return Runbook(path, episode.title, hashlib.sha256(content).hexdigest()[:7], changed_at), episode
+    sections = (each for each in re.findall(r"(?m)^#{1,3} +`?(\w+)`?[ \r]*$", text) if is_identifier(each))
+    names = tuple(dict.fromkeys([file.stem, episode.title, *sections]))
+    return Runbook(path, episode.title, hashlib.sha256(content).hexdigest()[:7], changed_at, names), episode
+
+
+def by_rule(books: Iterable[Runbook]) -> dict[str, Runbook]:
+    """A file named for a rule wins over one that has a section for it."""
+    named = sorted(((at, rule_key(name), book) for book in books for at, name in enumerate(book.names)), reverse=True)
+    return {key: book for _, key, book in named}
+
+
+def is_for_a_sibling(book: Runbook, rule: str) -> bool:
+    """Whether it is named for another rule, or for this one's words with another in place of one of them."""
+    ours, theirs = (set(terms_of(name).words) for name in (rule, book.names[0]))
+    is_alike = 2 * len(ours & theirs) >= len(ours) and bool(ours - theirs and theirs - ours)
+    return is_alike or any(map(is_identifier, book.names))

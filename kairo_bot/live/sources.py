@@ -18,6 +18,7 @@ from kairo_bot.prose.words import duration, one_line
 from kairo_bot.recall.analyser import AnalysedQuery, Analyser
 from kairo_bot.recall.index import Index
 from kairo_bot.settings import Config
+from kairo_bot.structure.comparing import family_key, rule_key
 
 log = structlog.get_logger()
 
@@ -33,6 +34,7 @@ class LiveSources:
         """By source: `catalogue`, `runbooks`, or a vendor's name."""
         self.skipped: dict[str, list[str]] = {}
         self._runbooks: dict[str, Runbook] = {}
+        self._by_rule: dict[str, Runbook] = {}
         self._stamps: dict[str, Stamp] = {}
         self._index: Index | None = None
         self._refreshing = asyncio.Lock()
@@ -66,8 +68,13 @@ class LiveSources:
         now, settings = datetime.now(UTC), self._config.runbooks
         if not self._index or not settings:
             return None
-        ranking = self._index.rank(analysed, now=now)
-        found = None if ranking.verdict == "no_match" else self._runbooks.get(ranking.problems[0].incident_id)
+        rule = analysed.structure.rule
+        found = self._by_rule.get(rule_key(rule)) or self._by_rule.get(family_key(rule)) if rule else None
+        if not found:
+            ranking = self._index.rank(analysed, now=now)
+            found = None if ranking.verdict == "no_match" else self._runbooks.get(ranking.problems[0].incident_id)
+            if found and analysed.structure.by_machine and runbooks.is_for_a_sibling(found, rule):
+                return None
         if not found:
             return None
         age = duration(max((now - found.changed_at).total_seconds(), 0) / 60)
@@ -106,6 +113,7 @@ class LiveSources:
             books[key] = book._replace(version=version, changed_at=changed_at)
         index.update(entries.items())
         self._index, self._stamps, self._runbooks = index, stamps, books
+        self._by_rule = runbooks.by_rule(books.values())
         self._note_skipped("runbooks", skipped, any_read=bool(books))
 
     def _note_skipped(self, source: str, reasons: list[str], any_read: bool) -> None:

@@ -8,6 +8,7 @@ from kairo_bot.core.alert import Triage
 from kairo_bot.core.episode import Episode
 from kairo_bot.core.page import Section, say, section
 from kairo_bot.prose import briefs
+from kairo_bot.prose.advice import advice_lines, steps
 from kairo_bot.prose.episodes import summary
 from kairo_bot.prose.triages import pattern_of
 from kairo_bot.prose.words import count, day, duration
@@ -33,10 +34,10 @@ def what_else(triage: Triage, now: datetime) -> list[Section]:
     if not brief.precedent:
         return NO_PRECEDENT
     rivals = [briefs.other_cause(match, now) for match in brief.matches if match.rival]
-    fixes = briefs.steps("What has worked, and is not ruled out this time", brief.resolution, 10)
+    fixes = steps("What has worked, and is not ruled out this time", brief.resolution, 10)
     return [
         *(fixes or say("Memory holds no untried fix for this.")),
-        *section("AVOID", briefs.advice_lines(brief.avoid, 3), "bullets"),
+        *section("AVOID", advice_lines(brief.avoid, 3), "bullets"),
         *section("Or a different cause", rivals, "bullets"),
     ]
 

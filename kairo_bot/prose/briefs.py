@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from kairo_bot.core.brief import TO_COLLECT, Advice, Brief, Citation, Match
-from kairo_bot.core.page import Line, Section, aside, bold, line, link, say, section
-from kairo_bot.prose.words import BOUNDARIES, count, day, duration, facts, one_line, results_of
+from kairo_bot.core.actions import destroys_data
+from kairo_bot.core.brief import TO_COLLECT, Brief, Citation, Match
+from kairo_bot.core.page import Line, Section, as_text, aside, bold, line, link, say, section
+from kairo_bot.core.structure import Difference
+from kairo_bot.prose.advice import advice_lines, is_risky, steps, with_code
+from kairo_bot.prose.words import BOUNDARIES, count, day, duration, facts, one_line
 
 MOST_STEPS = 5
 MOST_ITEMS = 3
+_VERDICTS = {"strong_match": "Strong match", "possible_match": "Possible match", "no_match": "No match"}
 
 
 def headline(brief: Brief) -> str:
     if brief.verdict == "no_match":
         return "No match: I have no precedent for this"
-    strength = "Strong match" if brief.verdict == "strong_match" else "Possible match"
     caution = " last time, but check the fresh change first" if brief.suspect_change else ""
-    return f"{strength} · BOUNDARY: {BOUNDARIES[brief.boundary]}{caution}"
+    return f"{_VERDICTS[brief.verdict]} · BOUNDARY: {BOUNDARIES[brief.boundary]}{caution}"
 
 
 def describe(brief: Brief, now: datetime, lead: Sequence[Section] = (), all_tried: bool = False) -> list[Section]:
@@ -28,22 +31,85 @@ def describe(brief: Brief, now: datetime, lead: Sequence[Section] = (), all_trie
     lead = [*lead, *section(f"As of {brief.checked_at or now:%H:%M} UTC", _present(brief, now), "bullets")]
     if not (best := brief.precedent):
         return [*say(line(bold(headline(brief))), f"Collect: {', '.join(TO_COLLECT)}."), *lead, *remarks]
-    cause = brief.root_cause and line(one_line(brief.root_cause, 420), aside(f" · {brief.root_cause_from}"))
     from_thread = (
         line(aside("Matched with details from this thread, not the alert alone.")) if brief.from_thread else None
     )
     no_fix = "Every known fix has been tried." if all_tried else "No fix was recorded."
+    if brief.fix_only_on:
+        no_fix = f"Not shown: the fix was recorded as only for {one_line(', '.join(brief.fix_only_on))}."
+    is_open = brief.verdict != "strong_match" and any(match.rival for match in brief.matches)
+    heading = "RESOLUTION" + (", for the first cause" if is_open else ", as a lead" * (brief.verdict != "strong_match"))
     return [
-        *say(line(bold(headline(brief))), _why(brief), from_thread, *_cautions(best)),
+        *say(
+            line(bold(headline(brief))),
+            *([] if brief.members else _differences(brief)),
+            _why(brief),
+            from_thread,
+            *_cautions(best),
+        ),
+        *_members(brief),
         *lead,
-        *section("ROOT_CAUSE, last time", [cause or "Not recorded."]),
-        *(steps("RESOLUTION", brief.resolution, MOST_STEPS) or section("RESOLUTION", [no_fix])),
+        *_causes(brief, best, now, is_open),
+        *(steps(heading, brief.resolution, MOST_STEPS) or section("RESOLUTION", [no_fix])),
         *section("AVOID", advice_lines(brief.avoid, MOST_ITEMS), "bullets"),
         *section("SKIP (check later)", advice_lines(brief.skip, MOST_ITEMS), "bullets"),
-        *_rivals(brief, best, now),
+        *([] if is_open else _rivals(brief, best, now)),
         *section("Based on", _sources(brief, best, now), "bullets"),
         *remarks,
     ]
+
+
+def notification(brief: Brief) -> str:
+    """What a phone shows before Slack is opened. A risky step needs its warning, so it is not shown here."""
+    fix = next(iter(brief.resolution), None)
+    first = None
+    if fix and not is_risky(fix) and not brief.members:
+        first = f"{'Worked there' if fix.elsewhere else 'Worked last time'}: {one_line(fix.text, 160)}"
+    parts = [headline(brief) + ".", *(as_text(say(each)) for each in _differences(brief)), first]
+    return " ".join(filter(None, parts))
+
+
+def _differences(brief: Brief) -> list[Line]:
+    """Such as "Last time: staging-eu1, replica. Now: prod-eu1, primary." """
+    shown = brief.differences[:MOST_ITEMS]
+    then, now = (
+        ", ".join(one_line(_named(each, value), 60) for each in shown if (value := getattr(each, side))) or "not stated"
+        for side in ("then", "now")
+    )
+    more = f" ({len(brief.differences) - len(shown)} more differ.)" * (len(brief.differences) > len(shown))
+    return [line(f"Last time: {then}. Now: ", bold(now), "." + more)] if shown else []
+
+
+def _named(difference: Difference, value: str) -> str:
+    """A name or a role speaks for itself, but `503` or `high` does not."""
+    is_plain = value.isalnum() and difference.label not in (None, "rule", "role", "service", "environment", "env")
+    return f"{difference.label} {value}" if is_plain else value
+
+
+def _members(brief: Brief) -> list[Section]:
+    rows = [
+        line(
+            bold(one_line(each.name, 80)),
+            f": {_VERDICTS[each.verdict].lower()}",
+            each.root_cause and f", {one_line(each.root_cause, 140)}",
+            aside(f" · {each.incident_id}") if each.incident_id else None,
+        )
+        for each in brief.members
+    ]
+    if not rows:
+        return []
+    more = f"{count(brief.more_members, 'more alert')}, not looked up" * bool(brief.more_members)
+    about = f"The rest is about {one_line(brief.members[0].name, 80)} only."
+    return section("This group holds different alerts", [*rows, more], "bullets") + say(about, *_differences(brief))
+
+
+def _causes(brief: Brief, best: Match, now: datetime, is_open: bool) -> list[Section]:
+    if is_open:
+        causes = [best, *(match for match in brief.matches if match.rival)][: MOST_ITEMS + 1]
+        heading = f"ROOT_CAUSE: {len(causes)} causes so far, and the alert does not say which"
+        return section(heading, [other_cause(match, now, with_fix=match is not best) for match in causes], "steps")
+    cause = brief.root_cause and line(one_line(brief.root_cause, 420), aside(f" · {brief.root_cause_from}"))
+    return section("ROOT_CAUSE, last time", [cause or "Not recorded."])
 
 
 def explain(brief: Brief, now: datetime) -> list[Section]:
@@ -62,28 +128,20 @@ def explain(brief: Brief, now: datetime) -> list[Section]:
     return page if brief.matches else page + say("Nothing in memory comes near it.")
 
 
-def steps(heading: str, advice: Sequence[Advice], most: int) -> list[Section]:
-    return section(heading, advice_lines(advice, most), "steps" if len(advice) > 1 else "bullets")
-
-
-def advice_lines(advice: Sequence[Advice], most: int) -> list[Line]:
-    lines = [_advice(each) for each in advice[:most]]
-    if len(advice) > most:
-        lines[-1] += line(aside(f" · {len(advice) - most} more not shown"))
-    return lines
-
-
 def _cite(episode: Citation, now: datetime, titled: bool) -> Line:
     source = link(episode.incident_id, episode.source)
     file = f" · {one_line(episode.source.rpartition('/')[2], 60)}" if episode.source and not source.url else ""
     return line(source, f" {one_line(episode.title, 70)}" * titled, aside(f" · {facts(episode, now)}{file}"))
 
 
-def other_cause(match: Match, now: datetime) -> Line:
+def other_cause(match: Match, now: datetime, with_fix: bool = False) -> Line:
+    times = f", {count(match.times, 'time')}" if match.times else ""
+    fix = match.fix if with_fix else None
     signs = "; ".join(one_line(sign, 100) for sign in match.distinguished_by)
     return line(
-        f"{one_line(match.root_cause or match.title, 200)} ({BOUNDARIES[match.boundary]})",
+        f"{one_line(match.root_cause or match.title, 200)} ({BOUNDARIES[match.boundary]}{times})",
         signs and f". Its signs: {signs}",
+        *([". Its fix", " (⚠️ may destroy data)" * destroys_data(fix), ": ", *with_code(fix)] if fix else []),
         aside(" · "),
         link(match.incident_id, match.source),
         aside(f", {day(match.started_at, now)}"),
@@ -99,19 +157,6 @@ def _present(brief: Brief, now: datetime) -> list[Line]:
         for change in brief.changes
     ]
     return [*changes, *(line(link(one_line(found.text, 400), found.url)) for found in brief.present)]
-
-
-def _advice(advice: Advice) -> Line:
-    ids, change = advice.incident_ids, advice.changed_since
-    tried = advice.worked or advice.partial or advice.failed or advice.harmful
-    return line(
-        one_line(advice.text, 300),
-        advice.conditions and f" (only when: {one_line(advice.conditions, 100)})",
-        f" — {results_of(advice)}" if tried else None,
-        f": {one_line(advice.result, 100)}" if advice.result and advice.harmful else None,
-        f" ⚠️ possibly stale: changed on {day(change.at)}, {one_line(change.summary, 80)}" if change else None,
-        aside(f" · {ids[0]}" + (f" +{len(ids) - 1}" if len(ids) > 1 else "")),
-    )
 
 
 def _why(brief: Brief) -> str:

@@ -7,7 +7,7 @@ from kairo_bot.core.brief import Plan
 from kairo_bot.core.episode import Episode
 from kairo_bot.core.investigation import Conclusion, Step
 from kairo_bot.core.page import Section, aside, bold, line, say, section
-from kairo_bot.prose import briefs
+from kairo_bot.prose.advice import advice_lines
 from kairo_bot.prose.episodes import summary
 from kairo_bot.prose.words import count, one_line
 
@@ -23,8 +23,8 @@ def answer(
         *say(opening and line(bold(opening))),
         *section("An LLM wrote this, and it may be wrong", said.summary.splitlines() or ["It left no summary."]),
         *section("The LLM suggests", said.next_steps, "steps"),
-        *section("AVOID, from memory", briefs.advice_lines(plan.avoid, 3), "bullets"),
-        *section("SKIP, from memory", briefs.advice_lines(plan.skip, 3), "bullets"),
+        *section("AVOID, from memory", advice_lines(plan.avoid, 3), "bullets"),
+        *section("SKIP, from memory", advice_lines(plan.skip, 3), "bullets"),
         *section("It cites", [summary(episode, now) for episode in cited], "bullets"),
         *say(line(aside(cuts)) if removed else None),
     ]

@@ -7,6 +7,7 @@ from kairo_bot.core.alert import Alert
 from kairo_bot.core.overview import Offender, Scorecard
 from kairo_bot.core.page import Line, Section, aside, bold, line, link, say, section
 from kairo_bot.prose import briefs
+from kairo_bot.prose.advice import advice_lines
 from kairo_bot.prose.words import count, duration, one_line
 
 
@@ -30,7 +31,7 @@ def scorecard(own: Scorecard) -> list[Section]:
 
 
 def digest(returning: Sequence[Offender], own: Scorecard) -> list[Section]:
-    follow_ups = [row for each in returning for row in briefs.advice_lines(each.follow_ups, 2)]
+    follow_ups = [row for each in returning for row in advice_lines(each.follow_ups, 2)]
     return [
         *say(line(bold(f"Weekly digest: {count(len(returning), 'problem')} came back"))),
         *offenders(returning, own.days),

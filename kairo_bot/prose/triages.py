@@ -7,9 +7,10 @@ from statistics import median
 from kairo_bot.core.alert import FLAPPING_FROM, Alert, Triage
 from kairo_bot.core.brief import Brief
 from kairo_bot.core.feedback import Feedback
-from kairo_bot.core.page import Line, Section, aside, bold, line, say, section
+from kairo_bot.core.page import Line, Section, as_text, aside, bold, line, say, section
 from kairo_bot.core.recurrence import Recurrence
 from kairo_bot.prose import briefs
+from kairo_bot.prose.advice import advice_lines
 from kairo_bot.prose.words import BOUNDARIES, OUTCOMES, clock, count, duration, one_line, ordinal
 
 _MOST_LISTED = 6
@@ -32,6 +33,11 @@ def describe(triage: Triage, now: datetime) -> list[Section]:
         *section(f"{count(len(triage.folded), 'more alert')} with this precedent", folded, "bullets"),
         *say(*said[-_MOST_LISTED:], _state(triage)),
     ]
+
+
+def notification(triage: Triage) -> str:
+    overruled = as_text(_overruling(triage)).partition("\n")[0]
+    return overruled or briefs.notification(triage.brief)
 
 
 def _overruling(triage: Triage) -> list[Section]:
@@ -81,7 +87,7 @@ def _systemic(brief: Brief, now: datetime) -> list[Section]:
     others = [each for each in brief.matches[1:] if each.root_cause and not each.rival and each.score >= near]
     return [
         *section("Other known causes", [briefs.other_cause(match, now) for match in others[:2]], "bullets"),
-        *section("Follow-ups from past postmortems", briefs.advice_lines(brief.follow_ups, 3), "bullets"),
+        *section("Follow-ups from past postmortems", advice_lines(brief.follow_ups, 3), "bullets"),
     ]
 
 

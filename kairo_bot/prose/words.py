@@ -60,16 +60,22 @@ def results_of(advice: Advice) -> str:
     results = {outcome: getattr(advice, outcome, 0) for outcome in OUTCOMES}
     (best, times), *others = [each for each in results.items() if each[1]] or [("unknown", 1)]
     total = sum(results.values())
-    lead = OUTCOMES[best] + (f" {times} of {total} times" if total > 1 else "")
+    is_unproven = (advice.elsewhere or advice.is_lead) and best in ("worked", "partial")
+    where = " there" if advice.elsewhere else " that time" if total == 1 else " before,"
+    lead = (OUTCOMES[best].partition(" ")[2] + where if is_unproven else OUTCOMES[best]) + (
+        f" {times} of {total} times" if total > 1 else ""
+    )
     return ", ".join([lead, *(f"{OUTCOMES[outcome]} {count(number, 'time')}" for outcome, number in others)])
 
 
 def facts(episode: Citation | Episode, now: datetime | None = None) -> str:
     minutes = episode.time_to_resolution_minutes
+    who = f" by {one_line(episode.resolved_by, 40)}" if episode.resolved_by else ""
+    took = "" if minutes is None else f" in {duration(minutes)}"
     labels = {"draft": "draft", "imported": "imported, not yet reviewed", "confirmed": None}
     parts = (
         day(episode.started_at, now),
-        minutes is not None and f"fixed in {duration(minutes)}",
+        (who or took) and f"fixed{who}{took}",
         labels[episode.review],
         episode.sample and "sample",
     )

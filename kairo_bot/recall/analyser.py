@@ -10,7 +10,7 @@ import numpy as np
 from kairo_bot.core.alert import is_from_alert
 from kairo_bot.core.brief import Query
 from kairo_bot.core.episode import NO_VENDOR, Episode, Lesson, derived_id
-from kairo_bot.core.structure import Structure
+from kairo_bot.core.structure import Roles, Structure
 from kairo_bot.core.terms import terms_of
 from kairo_bot.recall.causes import cause_key
 from kairo_bot.recall.codes import error_codes
@@ -33,7 +33,6 @@ from kairo_bot.recall.excerpts import LONGEST_LINE, LONGEST_REPORT, gist, passag
 from kairo_bot.recall.signals import likeness
 from kairo_bot.recall.templates import Parts, parts_of, template_phrases
 from kairo_bot.recall.thesaurus import Thesaurus
-from kairo_bot.structure.labels import Roles
 from kairo_bot.structure.reading import quoted_alert, structure_of
 from kairo_bot.structure.values import exporter_in
 

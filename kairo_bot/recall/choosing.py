@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from kairo_bot.core.terms import terms_of
 from kairo_bot.recall.candidates import Candidate, Kinship, View
 from kairo_bot.recall.causes import same_cause
+from kairo_bot.recall.entries import hashes, term_hash
 from kairo_bot.recall.scoring import CLOSE, POSSIBLE, REPEAT, STRONG, lead, score
-from kairo_bot.recall.sources import explanation, has_another_code
+from kairo_bot.recall.sources import explanation, has_another_code, with_repeats
 from kairo_bot.structure.comparing import renamed
 from kairo_bot.structure.evidence import words_of
 
@@ -94,7 +96,18 @@ def _by_text(view: View, best: Candidate, candidates: Sequence[Candidate]) -> Ch
     else:
         found = score(best.signals, shift=shift, documented=best.hit.episode.documented)
     is_open = best.comparison.differences or has_another_code(view, best) or (rivals and not best.corrects)
+    is_open = is_open or _omits_the_condition(view, best)
     return Choice([best, *others], min(found, NOT_STRONG) if is_open else found, rivals)
+
+
+def _omits_the_condition(view: View, best: Candidate) -> bool:
+    """A write-up may be of a sibling rule if it lacks a word that the alert has in both its name and its sentences."""
+    alert = view.analysed.structure
+    if best.comparison.rule != "unknown" or not (alert.by_machine and alert.rule_is_named):
+        return False
+    stressed = words_of(alert.evidence).intersection(terms_of(alert.rule).words)
+    known = {key for wording in best.hit.source.wordings for key in hashes(wording.terms).tolist()}
+    return not known.issuperset(map(term_hash, stressed))
 
 
 def _with_renamed(view: View, best: Candidate) -> Candidate:
@@ -106,7 +119,8 @@ def _with_renamed(view: View, best: Candidate) -> Candidate:
 
 
 def _close_rivals(view: View, best: Candidate, others: Sequence[Candidate]) -> list[Candidate]:
-    ours = _cause(view, best)
+    explained = explanation(view, *with_repeats(view, [best, *others]))
+    ours = explained.cause if explained else ""
     close = (each for each in others if best.strength - each.strength <= CLOSE and each.hit is not best.hit)
     near = [each for each in close if each.kinship in (best.kinship, Kinship.WORDING, Kinship.SAME_RULE)][:4]
     return [each for each in near if ours and (theirs := _cause(view, each)) and not same_cause(ours, theirs)]

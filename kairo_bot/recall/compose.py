@@ -5,12 +5,13 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from kairo_bot.core.brief import Brief, Citation, Match
+from kairo_bot.core.brief import Advice, Brief, Citation, Match, Verdict
 from kairo_bot.core.episode import Episode
-from kairo_bot.core.terms import terms_of
 from kairo_bot.recall.advice import follow_ups, plan
 from kairo_bot.recall.causes import compete, share_a_fix
 from kairo_bot.recall.ranking import Ranked, Ranking
+from kairo_bot.structure.evidence import names_all, words_of
+from kairo_bot.structure.reading import quoted_alert, structure_of
 
 MOST_DISTINCTIONS = 2
 MOST_LINES_COMPARED = 20
@@ -32,30 +33,52 @@ def compose(ranking: Ranking, episodes: Mapping[str, Episode], *, no_recent_chan
     best, explained = episodes[first.incident_id], episodes.get(first.cause_from or "")
     precedents = [episodes[incident_id] for incident_id in ranking.precedents if incident_id in episodes]
     agreeing, competing = _by_cause(precedents, explained)
+    # One rule and target with two causes is a precedent for neither.
+    verdict = "possible_match" if competing and ranking.is_repeat else ranking.verdict
     advice = plan(agreeing, no_recent_changes=no_recent_changes)
+    limited = [episode for episode in agreeing if not names_all(ranking.alert, episode.fix_only_on)]
+    fixes = _fixes([each for each in agreeing if each not in limited], ranking, verdict)
     others += [
-        replace(first, incident_id=name, cause_from=name, rival=True, superseded_by=None, shared_terms=(), signals={})
+        replace(
+            first,
+            incident_id=name,
+            cause_from=name,
+            rival=True,
+            times=None,
+            superseded_by=None,
+            shared_terms=(),
+            signals={},
+        )
         for name in competing
     ]
     cited = dict.fromkeys([first.incident_id, first.cause_from, *ranking.precedents])
     rivals = [episodes[ranked.incident_id] for ranked in others if ranked.rival]
     fixed_at = max((episode.fixed_at for episode in (best, *agreeing) if episode.fixed_at), default=None)
+    first = replace(first, times=None) if competing else first
     matches = [_match(first, episodes, apart_from=rivals, fixed_at=fixed_at)]
     matches += [_match(ranked, episodes, apart_from=[best] if ranked.rival else []) for ranked in others]
     return Brief(
-        verdict=ranking.verdict,
+        verdict=verdict,
         boundary=ranking.boundary,
         differences=ranking.differences,
         vote=ranking.vote,
         root_cause=explained.root_cause if explained else None,
         root_cause_from=explained.incident_id if explained else None,
-        resolution=advice.resolution,
+        resolution=fixes,
+        fix_only_on=limited[0].fix_only_on if limited and not fixes else (),
         skip=advice.skip,
         avoid=plan(precedents).avoid if competing else advice.avoid,  # the cause may be the other one
         follow_ups=follow_ups(agreeing),
         citations=tuple(Citation(**_cite(episodes[name])) for name in cited if name and name in episodes),
         matches=tuple(matches),
     )
+
+
+def _fixes(episodes: Sequence[Episode], ranking: Ranking, verdict: Verdict) -> tuple[Advice, ...]:
+    """What worked on another target is offered only where nothing has worked on this one."""
+    here = plan([each for each in episodes if each.incident_id not in ranking.elsewhere]).resolution
+    marks = {"is_lead": verdict != "strong_match", "elsewhere": not here or bool(ranking.differences)}
+    return tuple(fix.model_copy(update=marks) for fix in here or plan(episodes).resolution)
 
 
 def _by_cause(precedents: Sequence[Episode], explained: Episode | None) -> tuple[list[Episode], list[str]]:
@@ -75,16 +98,18 @@ def _by_cause(precedents: Sequence[Episode], explained: Episode | None) -> tuple
 
 def _distinctions(episode: Episode, others: Sequence[Episode]) -> tuple[str, ...]:
     """The episode's symptoms that have most words which the others lack."""
-    theirs = {word for other in others for line in _symptoms(other) for word in terms_of(line).words}
+    theirs = {word for other in others for line in _symptoms(other) for word in words_of(line)}
     novelty = {}
     for line in _symptoms(episode):
-        words = set(terms_of(line).words)
+        words = words_of(line)
         novelty[line] = len(words - theirs) / max(len(words), 1)
     return tuple(sorted(filter(novelty.get, novelty), key=lambda line: -novelty[line])[:MOST_DISTINCTIONS])
 
 
 def _symptoms(episode: Episode) -> list[str]:
-    lines = "\n".join([*episode.symptoms, episode.title]).split("\n", MOST_LINES_COMPARED)
+    structure = structure_of(quoted_alert(episode.title, episode.symptoms))
+    said = structure.evidence if structure.by_machine else "\n".join([*episode.symptoms, episode.title])
+    lines = said.split("\n", MOST_LINES_COMPARED)
     return [line.strip()[:LONGEST_DISTINCTION] for line in lines[:MOST_LINES_COMPARED]]
 
 
@@ -107,6 +132,9 @@ def _match(
         times=ranked.times,
         boundary=episode.classification,
         root_cause=episodes.get(ranked.cause_from or "", episode).root_cause,
+        fix=None
+        if episode.fix_only_on
+        else next((each.text for each in episode.actions if each.outcome == "worked"), None),
         rival=ranked.rival,
         distinguished_by=_distinctions(episode, apart_from) if apart_from else (),
         fixed_at=fixed_at or episode.fixed_at,

@@ -36,7 +36,9 @@ def related(view: View, candidate: Candidate) -> Candidate:
     """The candidate, with its comparison and kinship."""
     then, now = candidate.hit.source.structure, view.analysed.structure
     comparison = compare(then, now, members_matter=members_matter(candidate.hit.problem, now))
-    if comparison.rule == "unknown" or (comparison.rule == "same" and comparison.is_partial):
+    if comparison.rule == "unknown" or (
+        comparison.rule == "same" and not (then.lists_all_labels and now.lists_all_labels)
+    ):
         comparison = comparison._replace(differences=comparison.differences or _another_service(view, candidate))
     return replace(candidate, comparison=comparison, kinship=_kinship(view, candidate, comparison))
 
@@ -103,18 +105,17 @@ def _is_repeat(then: Structure, now: Structure, comparison: Comparison) -> bool:
 
 
 def _has_same_workload(view: View, then: Structure, comparison: Comparison) -> bool:
-    changed = [swap for swap in comparison.differences if all(swap)][comparison.rule != "same" :]
-    if comparison.rule == "other" and any(not _is_member(swap) for swap in changed):
+    if comparison.rule == "other" and any(map(_moves_the_target, comparison.differences[1:])):
         return False
     theirs = {label.exact for label in then.labels}
-    # Beside a cluster-wide exporter, an address is the exporter's own.
     return any(
         label.exact in theirs and view.corpus.targets.is_telling(label) for label in view.analysed.structure.labels
     )
 
 
-def _is_member(swap: Swap) -> bool:
-    return all(label and not label.stem for label in swap)
+def _moves_the_target(swap: Swap) -> bool:
+    """Two rules on one workload are often scraped by different jobs."""
+    return swap.name != "job" and any(label and label.stem for label in swap)
 
 
 def _share_an_error(view: View, candidate: Candidate) -> bool:
@@ -128,7 +129,7 @@ def _share_an_error(view: View, candidate: Candidate) -> bool:
 def _another_service(view: View, candidate: Candidate) -> tuple[Swap, ...]:
     """A write-up has no labels, but may have a service."""
     query, alert, theirs = view.analysed.query, view.analysed.structure, candidate.hit.episode.services
-    service = alert.by_machine and (query.service or service_of(alert.labels))
+    service = (alert.by_machine or query.by_machine) and (query.service or service_of(alert.labels))
     if not service or not theirs or service.casefold() in theirs or candidate.hit.source.kind == "accept":
         return ()
     is_mentioned = any(name in query.text.casefold() for name in theirs)

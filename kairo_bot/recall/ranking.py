@@ -31,6 +31,7 @@ class Ranking:
     boundary: Boundary = "unknown"
     vote: Vote = field(default_factory=Vote)
     differences: tuple[Difference, ...] = ()
+    alert: str = ""
     is_repeat: bool = False  # The precedent has the alert's rule and target.
     elsewhere: frozenset[str] = frozenset()  # The precedents that had another rule or target.
 

@@ -49,12 +49,12 @@ def decide(view: View, candidates: Sequence[Candidate]) -> Ranking:
     if boundary != "unknown" and _is_family(voters):
         best_score = max(best_score, POSSIBLE)
 
-    terms, problems = _telling_terms(view), []
+    terms, problems, behind = _telling_terms(view), [], 0.0
     for candidate in ranked[:MOST_MATCHES]:
         episodes, successor = view.episodes(candidate.hit.problem), view.episode(candidate.hit.episode.successor)
         theirs = set(hashes(candidate.hit.wording.terms).tolist())
         cause = explanation(view, *(sources if candidate is best else [candidate]))
-        behind = 0 if candidate in rivals else min(candidate.strength - best.strength, 0)
+        behind = behind if candidate.kinship == Kinship.REPEAT else min(candidate.strength - best.strength, behind)
         problems.append(
             Ranked(
                 incident_id=candidate.hit.episode.incident_id,
@@ -79,6 +79,7 @@ def decide(view: View, candidates: Sequence[Candidate]) -> Ranking:
         boundary,
         vote,
         differences=_shown(best.comparison.differences),
+        alert=view.analysed.query.text,
         is_repeat=best.kinship == Kinship.REPEAT,
         elsewhere=frozenset(e.incident_id for e in quoted if compare(e.structure, view.analysed.structure).differences),
     )

@@ -1,10 +1,13 @@
 """Decide which notifications are one alert."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from kairo_bot.core.notification import Notification
+from kairo_bot.core.structure import Roles
+from kairo_bot.senders.conflicts import are_different, read
+from kairo_bot.structure.comparing import compare, rule_key
 from kairo_bot.structure.text import HOST_LABELS, PLACE_LABELS
 from kairo_bot.structure.titles import (
     checked_thing,
@@ -16,24 +19,75 @@ from kairo_bot.structure.titles import (
 
 # A resolution's extra words are looked for this far into its alert's text.
 _OPENING = 1000
+_SERIAL_NUMBER = re.compile(r"(?<![\w&])#\d[\w.]*\w|\bP-\d+")
+_RESOURCE = re.compile(r"[a-z]+/[\w.-]+")  # Such as `kustomization/billing`.
 _ENDING_WORDS = frozenset(("no", "longer", "returned", "stopped", "ended", "passing", "it"))
 
 
-def find_alert(new: Notification, live: Sequence[Notification]) -> int | None:
-    """The index of the live alert that `new` belongs to: by identity, by signature, or as its ending."""
-    if new.identity:
-        for index, alert in enumerate(live):
-            if alert.identity == new.identity:
-                return index
-    possible = [(index, alert) for index, alert in enumerate(live) if not _have_different_ids(new, alert)]
-    for index, alert in possible:
-        if alert.signature == new.signature and not _are_on_different_hosts(new, alert):
-            return index
-    if new.status == "firing":
-        return None
+def find_alert(
+    new: Notification, live: Sequence[Notification], latest: Sequence[Notification] = (), roles: Roles = ()
+) -> int | None:
+    """The index of the live alert that `new` belongs to: by identity, by signature, as a copy, or as its ending.
+
+    `live` holds each alert's subject, and `latest` its newest notification.
+    """
+
+    def first(fits: Callable[[Notification], object], most: int = 1) -> list[int]:
+        pairs = enumerate(zip(live, latest or live, strict=True))
+        found = (n for n, (alert, last) in pairs if fits(alert) and not are_different(new, alert, last, roles))
+        return list(islice(found, most))
+
+    def is_repeat(alert: Notification) -> bool:
+        is_alike = alert.signature == new.signature and not _are_on_different_hosts(new, alert)
+        return not _have_different_ids(new, alert) and (is_alike or _is_relayed(new, alert, roles))
+
+    def is_ended(alert: Notification) -> bool:
+        by_title = said and _could_end(new, said, alert)
+        return (
+            not _have_different_ids(new, alert)
+            and new.sender == alert.sender
+            and bool(by_title or _names_its_object(new, alert, roles))
+        )
+
+    if found := first(lambda alert: new.identity and alert.identity == new.identity) or first(is_repeat):
+        return found[0]
     said = set(subject_words(new.title)) - _ENDING_WORDS
-    ended = list(islice((index for index, alert in possible if said and _could_end(new, said, alert)), 2))
+    ended = [] if new.status == "firing" else first(lambda alert: _has_its_number(new, alert)) or first(is_ended, 2)
     return ended[0] if len(ended) == 1 else None
+
+
+def _is_relayed(new: Notification, alert: Notification, roles: Roles) -> bool:
+    """A pager passes on a monitor's alert under a heading of its own."""
+    if new.sender == alert.sender:
+        return False
+    ours, theirs = read(new, roles), read(alert, roles)
+    comparison = compare(theirs, ours, members_matter=True)
+    return (
+        ours.rule_is_named
+        and bool(ours.target)
+        and comparison.rule == "same"
+        and not (comparison.differences or comparison.is_partial)
+    )
+
+
+def _has_its_number(ending: Notification, alert: Notification) -> bool:
+    ours, theirs = (_SERIAL_NUMBER.search(each.text[:_OPENING].partition("\n")[0]) for each in (ending, alert))
+    return bool(ours and theirs and ours[0] == theirs[0] and ending.sender == alert.sender)
+
+
+def _names_its_object(ending: Notification, alert: Notification, roles: Roles) -> bool:
+    """An ending in other words names the same check on the same target, or the same resource, or repeats the title."""
+    ours, theirs = read(ending, roles), read(alert, roles)
+    values = [{label.exact for label in each.labels if label.role != "plumbing"} for each in (ours, theirs)]
+    if not values[0] or not (values[0] <= values[1] or values[1] <= values[0]):
+        return False
+    if ours.rule_is_named and theirs.rule_is_named:
+        return rule_key(ours.rule) == rule_key(theirs.rule)
+    is_resource = any(
+        not label.name and _RESOURCE.fullmatch(label.exact) for label in ours.labels if label in theirs.labels
+    )
+    words = set(subject_words(alert.title))
+    return is_resource or (len(words) > 1 and words <= set(stable_words(ending.title)))
 
 
 def _have_different_ids(one: Notification, other: Notification) -> bool:
@@ -58,8 +112,6 @@ def _names(text: str, host: str) -> bool:
 
 def _could_end(ending: Notification, said: set[str], alert: Notification) -> bool:
     """An ending may say less than its alert, or repeat its details, but it names nothing new."""
-    if ending.sender != alert.sender:
-        return False
     places = ending.labels.keys() & alert.labels.keys() & {*HOST_LABELS, *PLACE_LABELS}
     if any(ending.labels[name] != alert.labels[name] for name in places):
         return False

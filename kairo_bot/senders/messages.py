@@ -9,7 +9,7 @@ from kairo_bot.core.notification import Ignored, Notification, Status
 from kairo_bot.senders.known import SENDERS
 from kairo_bot.senders.reader import notification_from, plain_notification, read_text
 from kairo_bot.senders.relevance import is_chatter, why_no_alert
-from kairo_bot.senders.slack_content import Content, read_content
+from kairo_bot.senders.slack_content import Content, is_email, read_content
 from kairo_bot.senders.webhooks import WEBHOOK_SENDERS
 from kairo_bot.structure import states
 from kairo_bot.structure.text import MAX_LINE, ParsedText
@@ -24,13 +24,15 @@ _LINKS_TO_ONE_ALERT = {
 
 def read_message(message: Mapping[str, Any]) -> Notification | Ignored:
     """Read one Slack message. For an edit, pass the inner `message`."""
-    if message.get("subtype") not in _SPOKEN_SUBTYPES or message.get("user") == "USLACKBOT":
+    if message.get("subtype") not in _SPOKEN_SUBTYPES or (message.get("user") == "USLACKBOT" and not is_email(message)):
         return Ignored(reason="a notice from Slack itself")
     content = read_content(message)
     if not content.text:
         return Ignored(reason="a message with no text")
     if message.get("bot_id") or message.get("subtype") == "bot_message":
         return _from_bot(message, content)
+    if content.is_forwarded:
+        return Ignored(reason="a message that a person forwarded")
     if is_chatter(content.text):
         return Ignored(reason="a person's chatter")
     return plain_notification("", content.text, sender="person", by_person=True)

@@ -8,7 +8,9 @@ from typing import Any
 
 from kairo_bot.core.notification import Notification
 from kairo_bot.core.redaction import redact
+from kairo_bot.core.structure import Roles, field_name
 from kairo_bot.structure.labels import label_of, service_of
+from kairo_bot.structure.reading import structure_of
 from kairo_bot.structure.text import (
     HOST_LABELS,
     MAX_HEADLINES,
@@ -40,7 +42,8 @@ def plain_notification(
 ) -> Notification:
     """A notification of whatever is given. Fields that are not given are read from the words."""
     title, text = title.strip(), text.strip()
-    parsed = read_text(text if text.startswith(title) else f"{title}\n{text}")
+    listed = [f"{name}: {value}" for name, value in clean_labels(fields.get("labels") or {}).items()]
+    parsed = read_text("\n".join(filter(None, [*[title] * (not text.startswith(title)), text, *listed])))
     given = {name: value for name, value in fields.items() if value}
     if by_person:  # a person's first line may be a greeting, and is never a state
         parsed = replace(parsed, title=next(filter(None, parsed.lines), ""))
@@ -61,7 +64,7 @@ def notification_from(parsed: ParsedText, places: Iterable[str], **given: Any) -
         "text": parsed.text or title,
         "labels": labels,
         "signature": signature_of(title, places, grouped=parsed.grouped and has_default_group_mark(parsed.headlines)),
-        "service": service_of(tuple(label_of(name, value) for name, value in labels.items())),
+        "service": service_of(tuple(label_of(field_name(name), value) for name, value in labels.items())),
         "vendor": labels.get("vendor"),
         "region": labels.get("region") or _found(_REGION, parsed.headlines),
         "severity": _first(labels, _SEVERITY_LABELS) or _found(_SEVERITY, parsed.headlines),
@@ -74,6 +77,14 @@ def notification_from(parsed: ParsedText, places: Iterable[str], **given: Any) -
     fields["severity"] = fields["severity"] and fields["severity"].lower()[:MAX_NAME]
     fields["runbook_url"] = _found(_WEB_ADDRESS, str(fields["runbook_url"]))
     return Notification(**fields)
+
+
+def with_service(notification: Notification, roles: Roles) -> Notification:
+    """Take the service from the structure, unless the sender gave one that is not just a label's value."""
+    if notification.service and not (roles and notification.service in notification.labels.values()):
+        return notification
+    service = service_of(structure_of(notification.text, roles).labels)
+    return notification.model_copy(update={"service": service and service[:MAX_NAME]})
 
 
 def _first(labels: Mapping[str, str], names: tuple[str, ...]) -> str | None:

@@ -72,11 +72,11 @@ def why_no_alert(
         return "a bot's news of builds, deploys, reviews or routines"
     if stated or linked:
         return None
-    if look != "firing" and _SUCCESS.search(headlines):
+    if look is None and _SUCCESS.search(headlines):
         return "a bot's report of success"
     if flagged or look == "firing" or _TROUBLE.search(headlines):
         return None
-    if look == "resolved" and (follows or any(map(is_name, stable_words(headlines)))):
+    if look == "resolved" and (follows or _SUCCESS.search(headlines) or any(map(is_name, stable_words(headlines)))):
         return None
     if _MONITOR.search(sender) and not follows:
         return None

@@ -28,6 +28,7 @@ class Content:
     colour: str = ""
     links: list[tuple[str, str]] = field(default_factory=list)
     """Each link's label and address, buttons included."""
+    is_forwarded: bool = False
 
 
 def message_text(message: Mapping[str, Any]) -> str:
@@ -43,6 +44,9 @@ def read_content(message: Mapping[str, Any]) -> Content:
         text = text.replace(f" {label} button", "")
     attachments = [a for a in walk.objects(message.get("attachments")) if not _is_unfurl(a)]
     pieces = [*_text_and_blocks(text, blocks), *map(walk.attachment, attachments)]
+    pieces += [
+        _lines(walk.literal(mail.get("subject")), walk.literal(mail.get("plain_text"))) for mail in _emails(message)
+    ]
     if len(pieces) > 1 and f"\n{pieces[0]}\n" in "\n{}\n".format("\n".join(pieces[1:])):
         del pieces[0]
     first = attachments[0] if attachments else {}
@@ -51,7 +55,17 @@ def read_content(message: Mapping[str, Any]) -> Content:
         preview=walk.markup(first.get("fallback")) or text,
         colour=next((a["color"] for a in attachments if isinstance(a.get("color"), str)), ""),
         links=walk.links,
+        is_forwarded=any(attachment.get("is_share") for attachment in attachments),
     )
+
+
+def is_email(message: Mapping[str, Any]) -> bool:
+    """Slackbot posts what is sent to a channel's e-mail address, as a file."""
+    return bool(_emails(message))
+
+
+def _emails(message: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    return [file for file in _Walk().objects(message.get("files")) if file.get("filetype") == "email"]
 
 
 def _is_unfurl(attachment: Mapping[str, Any]) -> bool:

@@ -69,7 +69,7 @@ class Memory:
         except Unavailable as error:
             self.problem = str(error)
             log.warning("model_unavailable", reason=self.problem)
-        return Analyser(embedder, Thesaurus(self._settings.config.thesaurus))
+        return Analyser(embedder, Thesaurus(self._settings.config.thesaurus), self._settings.config.roles)
 
     def _caught_up(self) -> Index:
         with self._database.connect() as tx:

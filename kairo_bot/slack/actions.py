@@ -102,7 +102,8 @@ async def on_why(kairo: Kairo, body: Body, origin: OpenedFrom, actor: Actor) -> 
 
 async def on_correct(kairo: Kairo, slack: Gateway, body: Body, origin: OpenedFrom, actor: Actor) -> None:
     found = await triage.finished(kairo, origin.subject, actor)
-    view = forms.correction(origin, Form.of(judging.correction_draft(found)), found.alert.brief or found.brief)
+    form, target = judging.correction_form(found, actor), judging.target_of(kairo, found.alert)
+    view = forms.correction(origin, form, found.alert.brief or found.brief, target)
     await slack.call("views.open", trigger_id=body["trigger_id"], view=view)
 
 

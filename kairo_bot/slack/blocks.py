@@ -16,9 +16,9 @@ _MOST_LINES = 25
 _LONGEST_SPAN = 2_000
 
 
-def message(sections: Sequence[Section], *more: Block) -> dict[str, Any]:
+def message(sections: Sequence[Section], *more: Block, text: str = "") -> dict[str, Any]:
     """A message's blocks, and the `text` that notifications and screen readers use."""
-    first = as_text(sections[:1]).partition("\n")[0] or "Kairo"
+    first = text or as_text(sections[:1]).partition("\n")[0] or "Kairo"
     return {"text": html.escape(clip(first, 300), quote=False), "blocks": [*draw(sections), *more][:MOST_BLOCKS]}
 
 
@@ -99,5 +99,9 @@ def _span(span: Span, longest: int) -> Block:
         kind = "usergroup" if span.mention.startswith("S") else "user"
         return {"type": kind, f"{kind}_id": span.mention}
     drawn: Block = {"type": "link", "url": span.url} if span.url else {"type": "text"}
-    style = {"bold": {"style": {"bold": True}}, "aside": {"style": {"italic": True}}}.get(span.style, {})
+    style = {
+        "bold": {"style": {"bold": True}},
+        "aside": {"style": {"italic": True}},
+        "code": {"style": {"code": True}},
+    }.get(span.style, {})
     return drawn | {"text": clip(span.text, longest) or " "} | style

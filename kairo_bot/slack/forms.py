@@ -14,6 +14,7 @@ from kairo_bot.slack import blocks
 from kairo_bot.slack.blocks import Block, field, option, text_box
 from kairo_bot.slack.replies import action_key
 
+_LONGEST_OPTION = 75
 _SUGGESTION: dict[Outcome, str] = {
     "worked": "It worked",
     "failed": "It did not help",
@@ -33,7 +34,7 @@ class OpenedFrom(BaseModel):
     """Set for a message that only its reader sees, which can be edited no other way."""
 
 
-def correction(origin: OpenedFrom, form: Form, brief: Brief) -> Block:
+def correction(origin: OpenedFrom, form: Form, brief: Brief, target: Sequence[str]) -> Block:
     body = _diagnosis(form)
     for name in ("worked", "wasted", "harmful"):
         label, suggested = BOXES[name][0], _suggested(brief)[name]
@@ -41,6 +42,13 @@ def correction(origin: OpenedFrom, form: Form, brief: Brief) -> Block:
             options = [option(advice.text, action_key(advice.text)) for advice in suggested]
             body.append(field(f"{name}_ticked", label, {"type": "checkboxes", "options": options}))
         body.append(field(name, f"{label}: anything else" if suggested else label, text_box(getattr(form, name))))
+    limited = form.fix_only_on.split(", ") if form.fix_only_on else []
+    if offered := [each for each in dict.fromkeys([*limited, *target]) if len(each) <= _LONGEST_OPTION][:10]:
+        boxes = {"type": "checkboxes", "options": [option(each, each) for each in offered]}
+        ticked = {"initial_options": [option(each, each) for each in offered if each in limited]}
+        label = "Is the fix unsafe elsewhere? Offer it only on"
+        body.append(field("fix_only_on", label, boxes | (ticked if ticked["initial_options"] else {})))
+    body.append(field("resolved_by", "Who fixed it", text_box(form.resolved_by, multiline=False)))
     origin = origin.model_copy(update={"shown": brief.precedent.incident_id if brief.precedent else ""})
     title = "Correct the brief" if brief.precedent else "Record what fixed it"
     return blocks.modal("kairo_correction", title, origin.model_dump_json(), body)
@@ -82,6 +90,8 @@ def read(view: Mapping[str, Any], brief: Brief | None = None) -> Form:
         if ticked := given.get(f"{name}_ticked"):
             rows = [texts.get(each["value"], each["text"]["text"]) for each in ticked]
             given[name] = "\n".join([*rows, given.get(name, "")])
+    if "fix_only_on" in given:
+        given["fix_only_on"] = ", ".join(each["value"] for each in given["fix_only_on"])
     given["classification"] = given.get("classification") or "unknown"
     return Form.model_validate({name: value for name, value in given.items() if name in Form.model_fields})
 

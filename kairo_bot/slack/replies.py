@@ -34,7 +34,7 @@ def triage(found: Triage, now: datetime) -> dict[str, Any]:
         button("Undo", "kairo_undo", alert_id) if found.feedback else None,
         button("Add a note", "kairo_note", alert_id) if found.judged else None,
     )
-    return blocks.message(triages.describe(found, now), *offered, *follow_up)
+    return blocks.message(triages.describe(found, now), *offered, *follow_up, text=triages.notification(found))
 
 
 def notice(said: Notice) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Executable, bindparam, case, delete, func, select, true, tuple_, union_all
+from sqlalchemy import Executable, bindparam, case, delete, func, select, true, tuple_, union
 
 from kairo_bot.core.actor import Actor
 from kairo_bot.core.alert import Alert
@@ -25,13 +25,10 @@ _STARTED_SINCE = _c.started_at >= bindparam("since")
 _SEEN_HERE = _c.private_to.is_(None) | (_c.private_to == bindparam("here"))
 _IN_SERIES = _c.series == bindparam("series")
 _FROM_MACHINES = _DOCUMENT.where(_HERE, _SEEN_SINCE, _c.reporter.is_(None))
-_ALIKE = union_all(
-    _FROM_MACHINES.where(_c.signature == bindparam("signature")),
-    _FROM_MACHINES.where(_c.identity == bindparam("identity"), _c.signature != bindparam("signature")),
-)
+_ALIKE = union(*(_FROM_MACHINES.where(_c[key] == bindparam(key)) for key in ("signature", "identity", "failure")))
 _SERIES = select(_c.series).where(_c.series.is_not(None), _STARTED_SINCE, _SEEN_HERE)
 _SERIES = _SERIES.order_by(_c.started_at.desc()).limit(1)
-_SERIES_BY_SIGNATURE = _SERIES.where(_c.signature == bindparam("signature"))
+_SERIES_BY_FAILURE = _SERIES.where(_c.failure == bindparam("failure"))
 _SERIES_BY_PROBLEM = _SERIES.where(_c.problem_id == bindparam("problem"), _c.verdict == "strong_match")
 _ONGOING = (
     select(_c.id)
@@ -91,10 +88,12 @@ def remove(tx: Tx, alert_id: str) -> None:
     tx.execute(delete(alerts).where(_c.id == alert_id))
 
 
-def alike(tx: Tx, channel: str, new: Notification, since: datetime) -> list[Alert]:
-    """Machines' alerts in the channel that share the notification's signature or identity, newest first."""
-    found = _load(tx, _ALIKE, channel=channel, since=since, signature=new.signature, identity=new.identity)
-    return sorted(found, key=lambda alert: alert.started_at, reverse=True)
+def alike(tx: Tx, channel: str, new: Notification, failure: str, since: datetime) -> list[Alert]:
+    """Machines' alerts in the channel that share the notification's signature, identity or failure, newest first."""
+    keys = {"signature": new.signature, "identity": new.identity, "failure": failure}
+    return sorted(
+        _load(tx, _ALIKE, channel=channel, since=since, **keys), key=lambda alert: alert.started_at, reverse=True
+    )
 
 
 def live(tx: Tx, channel: str, since: datetime) -> list[Alert]:
@@ -121,7 +120,7 @@ def repeated(
     tx: Tx, actor: Actor, since: datetime, limit: int
 ) -> list[tuple[Alert, list[tuple[datetime, datetime | None]]]]:
     """The failures that fired most often: the latest alert of each, and when each firing began and resolved."""
-    failure = case((_c.verdict == "strong_match", _c.problem_id), else_=_c.signature).label("failure")
+    failure = case((_c.verdict == "strong_match", _c.problem_id), else_=_c.failure).label("failure")
     firings = select(failure, _c.id, _c.started_at, _c.resolved_at).order_by(_c.started_at)
     by_failure = defaultdict(list)
     for row in tx.execute(firings.where(visible(alerts, actor), _c.counts_as == "firing", _c.started_at >= since)):
@@ -138,9 +137,9 @@ def recent_triaged(tx: Tx, since: datetime, here: str | None, limit: int) -> lis
 
 
 def series_of(tx: Tx, alert: Alert, problem_id: str | None, since: datetime) -> str | None:
-    """The series of an earlier alert with the same signature, or the same strong precedent."""
-    given = {"since": since, "here": alert.private_to, "signature": alert.subject.signature, "problem": problem_id}
-    found = tx.scalar(_SERIES_BY_SIGNATURE, given)
+    """The series of an earlier alert of the same failure, or the same strong precedent."""
+    given = {"since": since, "here": alert.private_to, "failure": alert.failure, "problem": problem_id}
+    found = tx.scalar(_SERIES_BY_FAILURE, given)
     return found or (tx.scalar(_SERIES_BY_PROBLEM, given) if problem_id else None)
 
 

@@ -42,6 +42,11 @@ def rule_key(rule: str) -> str:
     return re.sub(r"[^\w<>]|_", "", rule.casefold())
 
 
+def family_key(rule: str) -> str:
+    """Equal for `DiskFullWarning` and `DiskFullCritical`."""
+    return _SEVERITY_SUFFIX.sub("", rule_key(rule))
+
+
 def failure_key(structure: Structure) -> str | None:
     """Equal for the firings of one rule on one target, in one layout."""
     stems = sorted({label.stem for label in structure.target})
@@ -65,7 +70,7 @@ def compare(then: Structure, now: Structure, *, members_matter: bool = False) ->
     if is_same:
         is_partial = not all_listed and any(map(_is_target, changes))
         return Comparison("same", tuple(differences), shared, is_partial)
-    is_related = _SEVERITY_SUFFIX.sub("", keys[0]) == _SEVERITY_SUFFIX.sub("", keys[1])
+    is_related = family_key(then.rule) == family_key(now.rule)
     rules = Swap(*(Label(RULE, each.rule, "target", key, key) for each, key in zip((then, now), keys, strict=True)))
     differences = [change for change in differences if all(change) and _is_target(change)]
     return Comparison("related" if is_related else "other", (rules, *differences), shared)
@@ -137,9 +142,22 @@ def _is_in(label: Label, other: Structure, members_matter: bool) -> bool:
         return any(_is_equal(label, each, members_matter) for each in same_name)
     if any(_is_equal(label, each, members_matter) for each in other.labels):
         return True
-    # An unnamed title splits a value of several words.
-    theirs = {word for each in other.labels for word in each.value.lower().split()}
+    if label.role == "environment" and any(_is_within(label, each) for each in other.labels):
+        return True
+    # A title splits a value of several words, and an alarm's name one with hyphens.
+    separators = "[ _-]" if label.name == "#rule" else " "
+    theirs = {word for each in other.labels for word in re.split(separators, each.value.lower())}
     return theirs.union(other.rule.lower().split()).issuperset(label.value.lower().split())
+
+
+def _is_within(one: Label, other: Label) -> bool:
+    """One sender says `prod` where another says `prod-eu`."""
+    is_vaguer = one.value.isalpha() or other.value.isalpha()
+    return (
+        other.role == "environment"
+        and is_vaguer
+        and values.environments_in(one.value) == values.environments_in(other.value) != frozenset()
+    )
 
 
 def _is_equal(one: Label, other: Label, members_matter: bool) -> bool:

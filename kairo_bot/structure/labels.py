@@ -3,31 +3,31 @@
 import re
 from functools import lru_cache
 
-from kairo_bot.core.structure import Label, Role
+from kairo_bot.core.structure import Label, Role, Roles
 from kairo_bot.structure import values
 
-Roles = tuple[tuple[str, Role], ...]
-"""A team's own choices, by label name."""
-
-# A name may have words in front, as in `exported_namespace`, and `_name` behind.
+# A name may have words in front, as in `exported_namespace`, and `_name`, `_id` or `_number` behind.
 _ENDINGS: dict[Role, str] = {
     "evidence": "summary|description|message|details?|title|text|body|output|error|impact|action|notes?|what|info",
     "plumbing": "severity|priority|urgency|team|teams|owner|squad|receiver|pager|routing|notified|assigned|assigned_to"
     "|assignee|by|prometheus|prometheus_replica|uid|uuid|fingerprint|metrics_path|grafana_folder|folder|ref_id|orgid"
     "|runbook|playbook|dashboard|panel|graph|silence|link|docs?|(?:runbook|dashboard|generator|panel|log)_url"
-    "|values?|threshold|count|events|users|time|timestamp|date|at|since|started|duration|seen|age|attempt|try"
+    "|values?|threshold|count|events|users|time|timestamp|date|at|since|started|duration|seen|age|attempts?|try|retry|retries"
     "|version|revision|commit|sha|image|build|(?:run|execution|request|trace|event|incident|alert|problem|short)_id",
     "environment": "env|environment|stage",
     "role": "role",
-    "place": "cluster|region|datacenter|dc|site|cell|account|account_id|namespace|ns|location|project_id",
+    "place": "cluster|region|datacenter|dc|site|cell|account|namespace|ns|location|project_id",
     "workload": "service|app|application|component|workload|deployment|statefulset|daemonset|cronjob|container|job"
-    "|function|dag|dag_id|pipeline|project",
-    "member": "pod|node|host|hostname|fqdn|instance|instance_?id|machine|server|entity|vm|address|ip|target|where|zone"
-    "|replica|broker|shard|partition|worker|cpu|gpu|rack|persistentvolume(?:claim)?|pvc|(?:alloc|task|node|pod)_id",
+    "|function|dag|pipeline|project",
+    "member": "pod|node|host|hostname|fqdn|instance|instanceid|machine|server|entity|vm|address|ip|target|where|zone"
+    "|replica|broker|shard|partition|worker|cpu|gpu|rack|persistent_?volume(?:_?claim)?|pvc|alloc|task_id",
 }
 _ROLE_OF = re.compile(
-    r"(?:\w+?_)??(?:" + "|".join(f"(?P<{role}>{names})" for role, names in _ENDINGS.items()) + r")(?:_?name)?"
+    r"(?:\w+?_)??(?:"
+    + "|".join(f"(?P<{role}>{names})" for role, names in _ENDINGS.items())
+    + r")(?:_?name|_id|_number)?"
 )
+_COMPASS = re.compile("(?:north|south|east|west|central){1,2}")
 _SERVICE_FIRST = ("service", "service_name", "app", "application", "deployment", "statefulset", "daemonset")
 
 
@@ -46,7 +46,8 @@ def label_of(name: str, value: str, roles: Roles = ()) -> Label:
     exact, stem = values.exact_of(value), values.stem_of(value)
     if name not in dict(roles) and (exporter := values.exporter_in(value)) and role != "place":
         return Label(name, value, "plumbing", exporter, exporter)
-    if name == "endpoint" and values.is_plumbing(value):
+    is_link = "://" in value and role == "target" and not name.endswith(("url", "endpoint", "uri"))
+    if is_named and name not in dict(roles) and (is_link or (name == "endpoint" and values.is_plumbing(value))):
         role = "plumbing"
     if role == "environment" and value.isalpha():
         exact = stem = min(values.environments_in(value), default=exact)
@@ -66,7 +67,9 @@ def _role_by_shape(value: str) -> Role:
         return "role"
     if values.stem_of(value) != value.lower():
         return "member"
-    return "environment" if values.environments_in(value, prose=not value.isalpha()) else "target"
+    # `prod-eu1` is an environment, but `prod-invoice-queue` is something in one.
+    words = [word for word in re.findall("[a-z]{3,}", value.lower()) if not _COMPASS.fullmatch(word)]
+    return "environment" if len(words) < 3 and values.environments_in(value, prose=not value.isalpha()) else "target"
 
 
 def service_of(labels: tuple[Label, ...]) -> str | None:

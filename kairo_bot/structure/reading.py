@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from kairo_bot.core.structure import Label, Structure
+from kairo_bot.core.structure import Label, Roles, Structure, field_name
 from kairo_bot.structure import values
-from kairo_bot.structure.labels import Roles, label_of, role_of
+from kairo_bot.structure.labels import label_of, role_of
 from kairo_bot.structure.states import GROUP_MARK, STATE_FIELD, STATE_OF, undecorated, vocabulary
-from kairo_bot.structure.text import MAX_HEADLINES, MAX_LABELS, MAX_LINE, MAX_LINES, parse_text
+from kairo_bot.structure.text import GENERIC, MAX_HEADLINES, MAX_LABELS, MAX_LINE, MAX_LINES, parse_text
 from kairo_bot.structure.titles import NUMBERED, without_times_and_amounts
 
 LONGEST_TITLE = 1100  # Alertmanager cuts its own at 1,024.
@@ -28,6 +28,8 @@ _MARKED = re.compile(
     re.I | re.M,
 )
 FIELD = re.compile(r"[ *•>-]*([A-Za-z_][\w./-]{0,50}(?: [A-Za-z]+){0,2})\**(?: ?:\** | = )(.+)")
+_ALONE = re.compile(r"(?:(?:by|on|from) )?(?!https?:)([\w./:-]+)")  # As an author line or a footer names the object.
+_PRODUCT = re.compile(r"^\w+ (?:alarm|alert|monitor) \| ", re.I)
 _COLUMNS = re.compile(r"(?<=\S) {2,}| [|•·] ")
 _PAIR = re.compile(
     r"""(?<![\w/.:?&-])([A-Za-z_][\w.-]{1,50})(?:=|:(?=[\w/]))(?!//)(?:"([^"]{1,200})"|([^\s,;{}()\[\]"]+))"""
@@ -50,9 +52,10 @@ class _Title(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def structure_of(text: str, roles: Roles = ()) -> Structure:
+def structure_of(text: str, roles: Roles = (), *, by_machine: bool = False) -> Structure:
+    """A caller that knows that a machine sent the text says so."""
     lines = [line[:LONGEST_TITLE] for line in text.split("\n", MAX_LINES)[:MAX_LINES] if line.strip()]
-    by_machine = is_laid_out(text)
+    by_machine = by_machine or is_laid_out(text)
     if not lines or not (by_machine or _opens_with_a_rule(lines[0])):
         return Structure(evidence=text[:LONGEST_EVIDENCE], has_more=len(text) > LONGEST_EVIDENCE)
     title, body = _title_and_body(lines, by_machine)
@@ -61,7 +64,7 @@ def structure_of(text: str, roles: Roles = ()) -> Structure:
     fields = list(dict.fromkeys([*pairs, *fields]))
     labelled = next((value for name, value in fields if name in _RULE_NAMES), None)
     rule, is_named, rest = _rule_of(title, labelled, fields)
-    fields = [(name, value) for name, value in fields if value != rule and name not in _RULE_NAMES]
+    fields = [(name, value) for name, value in fields if value != rule]
     lists_all = bool(labelled and len(fields) > 1) or (title.is_group and bool(title.tail))
     named = [label_of(name, value, roles) for name, value in fields if _is_a_label(name, value, bool(labelled), roles)]
     unnamed = [label for label in _unnamed(rest, title) if not _is_among(label, fields)]
@@ -93,18 +96,21 @@ def is_laid_out(text: str) -> bool:
     top = text[: 2 * MAX_LINE].strip().split("\n")
     if _MARKED.search("\n".join(top[:3])):
         return True
-    names = {_name(field[1]) for line in top if (field := FIELD.fullmatch(line))}
+    names = {field_name(field[1]) for line in top if (field := FIELD.fullmatch(line))}
     known = (name for name in names if name in _OTHER_RULE_NAMES or STATE_FIELD.fullmatch(name) or role_of(name))
     return "alertname" in text[: 2 * MAX_LINE] or len(set(known) - {"error", "note"}) > 1
+
+
+def is_identifier(word: str) -> bool:
+    """`KubePodNotReady` is, but neither `PostgreSQL` nor `Impact`."""
+    return bool(_IDENTIFIER.fullmatch(word))
 
 
 def _opens_with_a_rule(line: str) -> bool:
     """ "HighLatency orders-api" does; "GitLab is slow" and "TypeError in checkout" do not."""
     first, *rest = line.split()
     is_exception = first.endswith(("Error", "Exception"))
-    return (
-        bool(_IDENTIFIER.fullmatch(first)) and not is_exception and len(rest) < 4 and _SENTENCE_WORDS.isdisjoint(rest)
-    )
+    return is_identifier(first) and not is_exception and len(rest) < 4 and _SENTENCE_WORDS.isdisjoint(rest)
 
 
 def _title_and_body(lines: list[str], by_machine: bool) -> tuple[_Title, list[str]]:
@@ -117,24 +123,33 @@ def _title_and_body(lines: list[str], by_machine: bool) -> tuple[_Title, list[st
     title = parse_text("\n".join(lines[: 3 * MAX_HEADLINES])).title if by_machine else lines[0]
     body = [line for line in lines if title not in undecorated(line)]
     # The words around the state may be gone from the title, so that its line was not found.
-    return _Title(_TOKEN.findall(title.replace("=", ":")), []), body[len(body) == len(lines) :]
+    body = body[len(body) == len(lines) :]
+    title, *columns = _PRODUCT.sub("", title).split(" | ")
+    tokens = [token for token in _TOKEN.findall(title.replace("=", ":")) if not values.is_severity(token)]
+    return _Title(tokens, []), columns + body
 
 
 def _fields_and_prose(lines: list[str], roles: Roles) -> tuple[list[tuple[str, str]], list[str]]:
     fields: list[tuple[str, str]] = []
     said: list[str] = []
+    lists_all = any("alertname" in line for line in lines)
     for column in (undecorated(each[:MAX_LINE]) for line in lines for each in _COLUMNS.split(line.strip(" •"))):
         field = FIELD.fullmatch(column)
-        name, value = (_name(field[1]), field[2].strip('*" ')) if field else ("", column)
+        name, value = (field_name(field[1]), field[2].strip('*" ')) if field else ("", column)
         role, pairs = role_of(name, roles), _pairs_in(value)
         if role == "plumbing" or (STATE_FIELD.fullmatch(name) and _is_a_state(value)):
             fields += [(name, value)] * (role == "plumbing")
         elif pairs and (name in ("tags", "labels", "scope", "dimensions") or not _PAIR.sub("", value).strip(" ,;{}")):
             fields += pairs
         elif name in _RULE_NAMES + _OTHER_RULE_NAMES or (
-            name and role != "evidence" and name != "alert" and len(value.split()) <= LONGEST_VALUE
+            name
+            and role != "evidence"
+            and name != "alert"
+            and len(value.split()) <= (LONGEST_VALUE if role or lists_all else 1)
         ):
             fields.append((name, value))
+        elif (alone := _ALONE.fullmatch(column)) and alone[1] not in GENERIC and _names_something(alone[1], []):
+            fields.append(("", alone[1]))
         elif not (value.endswith(":") and " " not in value) and value.lower() not in STATE_OF:
             said.append(value if role == "evidence" or name == "alert" else column)
     return fields, said
@@ -149,7 +164,7 @@ def _without_pairs(title: _Title) -> tuple[_Title, list[tuple[str, str]]]:
 
 
 def _pairs_in(text: str) -> list[tuple[str, str]]:
-    pairs = ((_name(name), quoted or bare) for name, quoted, bare in _PAIR.findall(text))
+    pairs = ((field_name(name), quoted or bare) for name, quoted, bare in _PAIR.findall(text))
     return [(name, value) for name, value in pairs if not value.isdigit() or role_of(name) or f"{name}=" in text]
 
 
@@ -157,7 +172,7 @@ def _rule_of(title: _Title, labelled: str | None, fields: list[tuple[str, str]])
     """The rule, whether it is named for certain, and the rest of the title."""
     head, tail = [token.strip(":") for token in title.head], title.tail
     openers = [*head[:1] * _SENTENCE_WORDS.isdisjoint(head[1:2]), *tail[:1]]
-    identifiers = (token for token in [*openers, *head[1:] * title.is_group] if _IDENTIFIER.fullmatch(token))
+    identifiers = (token for token in [*openers, *head[1:] * title.is_group] if is_identifier(token))
     named = (
         labelled
         or next(identifiers, None)
@@ -171,6 +186,13 @@ def _rule_of(title: _Title, labelled: str | None, fields: list[tuple[str, str]])
         words = tail[: next((n for n, word in enumerate(tail) if n and values.looks_like_a_value(word)), len(tail))]
         words = [word for word in words if not values.is_severity(word)] or tail[:1]
         return " ".join(words), False, _Title(head, _without(tail, words))
+    if len(head) == 1 and "-" in head[0] and not title.is_group:  # An alarm's name, such as `prod-orders-cpu-high`.
+        words = [word for word in head[0].split("-") if word and not values.environments_in(word, prose=True)]
+        return (
+            " ".join(words) or head[0],
+            False,
+            _Title([word for word in head[0].split("-") if word and word not in words], []),
+        )
     head = without_times_and_amounts(" ".join(head)).split()
     words = [token for token in head if not _names_something(token, head) and _is_a_word(token)]
     words = head[:1] if not words or (title.is_group and head[0].islower() and "-" in head[0]) else words
@@ -180,7 +202,11 @@ def _rule_of(title: _Title, labelled: str | None, fields: list[tuple[str, str]])
 
 def _unnamed(rest: _Title, title: _Title) -> Iterator[Label]:
     """A default title lists its values by their names' order, so in titles of one shape a position is a name."""
-    head = [token for token in rest.head if _is_a_word(token) or _names_something(token, title.head)]
+    head = [
+        token
+        for token in rest.head
+        if token and (_is_a_word(token) or _names_something(token, title.head) or (title.is_group and token.isdigit()))
+    ]
     yield from (label_of("", token.strip(".:!")) for token in head)
     shape = f"{len(rest.tail)} {' '.join(map(values.stem_of, head))}"
     for position, token in enumerate(rest.tail):
@@ -208,8 +234,10 @@ def _is_a_label(name: str, value: str, in_a_full_list: bool, roles: Roles) -> bo
     """A field that holds a measurement or a time says nothing of where the failure is."""
     if role_of(name, roles):
         return True
+    if in_a_full_list:
+        return not values.is_measurement(value) or value.isalnum()
     if value.isdigit():
-        return in_a_full_list or name.rpartition("_")[2] in NUMBERED
+        return name.rpartition("_")[2] in NUMBERED
     return not values.is_measurement(without_times_and_amounts(value).strip() or "0")
 
 
@@ -226,7 +254,3 @@ def _without(tokens: list[str], words: list[str]) -> list[str]:
     starts = (at for at in range(len(tokens)) if tokens[at : at + len(words)] == words)
     at = next(starts, None)
     return tokens if at is None else tokens[:at] + tokens[at + len(words) :]
-
-
-def _name(caption: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ ./-]", "_", caption.strip()).lower()

@@ -60,7 +60,7 @@ _DONE_BY = (
 )
 
 GROUP_MARK = re.compile(r"\[(firing|resolved)(?: ?: ?(\d{1,9}))?(?:[, |]{1,3}resolved: ?\d{1,9})? ?\]", re.I)
-_ANY_STATE = re.compile(rf"\b(?:{_STATE}|stopped)\b")
+_ANY_STATE = re.compile(rf"\b(?:{_STATE}|stopped|ended)\b")
 # The ways to put a state in a headline, each with whether a resolution in that form is firm.
 # A match is cut from the title, except for its `keep` group.
 _FORMS = [
@@ -89,8 +89,8 @@ _FORMS = [
         (
             rf"(?:\b(?:is|are|was|has|have)(?: been| now)? |[-–—:|(] ?|\b)"
             r"(?<!not )(?<!n't )(?<!never )(?<!be )"
-            rf"(?P<state>{_ENDED}|firing|triggered|(?-i:OK)){_DURATION}"
-            r"(?:\)|[.!]?$|[:,.] | (?=[(-]|(?:by|at|on|for|after|due to) ))",
+            rf"(?P<state>{_ENDED}|firing|triggered|(?-i:OK)|(?<=has )ended){_DURATION}"
+            r"(?:\)|[.!:]?$|[:,.] | (?=[(-]|(?:by|at|on|for|after|due to) ))",
             False,
         ),
         (r"^(?P<state>resolved|recovered|firing|triggered) ", False),
@@ -146,7 +146,7 @@ def split_state(line: str) -> tuple[Claim | None, str]:
     for form, firm in _FORMS if _ANY_STATE.search(line.lower()) else ():
         if match := form.search(line):
             word = match["state"].lower()
-            status = "resolved" if word in ("stopped", "no longer") else STATE_OF.get(word, "firing")
+            status = "resolved" if word in ("stopped", "no longer", "ended") else STATE_OF.get(word, "firing")
             claim = Claim(status, firm if status == "resolved" else word not in _LEVELS)
             kept = match.groupdict().get("keep") or ""
             line = f"{line[: match.start()]}{kept or ' '}{line[match.end() :]}".strip()

@@ -25,10 +25,11 @@ _DETAIL_LABEL = re.compile(
     r"runbook)(?: \(.*\))?"
 )
 _FAILED = vocabulary("error errors exception failed failure failing")
-_GENERIC = _FAILED | vocabulary(
+GENERIC = _FAILED | vocabulary(
     "new notification notifications event events message empty-message monitor alarms detected received "
     "raised created started update updated details heads please look you got there one high low medium info "
     "major minor urgent status state changed change prometheus alertmanager grafana uptime kuma robusta k8s "
+    "description additional information summary output context "
     "kubernetes production prod system following labels annotations job task dag check health service host"
 )
 
@@ -70,7 +71,7 @@ def parse_text(text: str, sender: str = "") -> ParsedText:
     raw = [line[:MAX_LINE] for line in text.split("\n", MAX_LINES)[:MAX_LINES] if line.strip()]
     lines = list(map(undecorated, raw))
     labels = _labels_in(raw, lines)
-    generic = _GENERIC.union(sender.split())
+    generic = GENERIC.union(sender.split())
     claims: list[Claim | None] = []
     titles: list[str] = []
     for line in lines[:MAX_HEADLINES]:

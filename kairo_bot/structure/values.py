@@ -24,11 +24,11 @@ _ROLES = dict.fromkeys(vocabulary("primary master leader writer"), "primary") | 
 _EVERYDAY = vocabulary("stage test testing dev development master leader writer reader follower secondary")
 # A number after one of these names a place or a kind, and not a member of a fleet: `eu1`, `cell-3`, `ipv6`.
 _NUMBERED_PLACE = re.compile(
-    r"(?:(?:north|south|east|west|central){1,2}|eu|us|ap|uk|na|emea|apac|dc|az|site|zone|region|cell|cluster|ring"
+    r"(?:(?:north|south|east|west|central){1,2}|eu|us|ap|uk|na|emea|apac|amer|latam|dc|az|site|zone|region|cell|cluster|ring"
     rf"|tenant|customer|account|org|tier|v|ipv|p|http|ora|{'|'.join(_ENVIRONMENTS)})[-_]?"
 )
 _EXPORTER = re.compile(
-    r"(?:^|.*?[-_/])(kube-state-metrics|kubelet|cadvisor|blackbox|pushgateway|telegraf|[a-z\d]+[-_]exporter)(?:$|[-_:.])"
+    r"(?:^|.*?[-_/])(kube-state-metrics|kubelet|cadvisor|blackbox|pushgateway|telegraf|yace|statsd|[a-z\d]+[-_]exporter)(?:$|[-_:.])"
 )
 _SCRAPING = re.compile(r"/?(?:https?-)?metrics(?:/\w+)?|https?")
 _SEVERITY = re.compile(r"critical|crit|warning|warn|info|page|ticket|major|minor|[sp][0-5]|sev-?[0-5]")
@@ -37,7 +37,9 @@ _GENERATED = re.compile(
     r"(?<![a-z\d])(?:"
     r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"  # UUID
     r"|\d{4}-\d\d-\d\d(?:[t_ -]\d\d[:-]?\d\d[\d:.+z-]{0,20})?"  # date
-    rf"|(?<=\w-)(?:(?:{_POD}|[\da-f]){{8,10}}-)?(?!\d{{5}}){_POD}{{5}}$"  # pod
+    rf"|(?<=\w-)(?:(?:{_POD}|[\da-f]){{8,10}}-)?(?!\d{{5}}){_POD}{{5}}(?![-\w])"  # pod
+    r"|(?<=\w-)(?=[a-f]*\d+[a-f])[\da-f]{5,10}-[a-z\d]{5}$"  # older pod
+    r"|(?<=\w-)(?![a-f]{2,6}\d*$)(?!\d+$)[\da-f]{6}$"  # short hash
     r"|(?!\d{12}(?!\w))(?:\d{6,}(?:t\d{4,6}z?)?|(?=[a-f]*\d)[\da-f]{7,})"  # run number or hash, but no AWS account
     r"|(?=[a-z]*\d+[a-z]+\d+[a-z]+\d)[a-z\d]{12,}"  # another random id
     r"|v?\d+\.\d+\.\d+(?![\d.])(?<!\d\.\d\.\d\.\d)$"  # version
@@ -71,6 +73,8 @@ def stem_of(value: str) -> str:
     exact = exact_of(value)
     if exact.isdigit():
         return exact if len(exact) > 2 else ""  # A status or a port, but not a replica's number.
+    if is_measurement(exact):  # As a label's value it is fixed, like the window of `6h`.
+        return exact
     return _ORDINAL.sub(without_number, _ADDRESS.sub("", exact)).strip("-_.: ")
 
 

@@ -49,6 +49,7 @@ async def test_a_private_channels_alerts_are_not_sent_to_the_bank(hindsight, sta
     bot = await start(hindsight_base_url=hindsight.url)
 
     await bot.command(f"triage {NOVEL[1]}", "G1")
+    await bot.idle()
     assert hindsight.recalls == 0
     await bot.command(f"triage {NOVEL[1]}", "C1")
-    assert hindsight.recalls == 1
+    await until(lambda: hindsight.recalls == 1)

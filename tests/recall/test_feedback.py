@@ -66,8 +66,9 @@ def test_a_correction_outranks_a_guess_with_many_episodes(memory, link):
     )
     memory.teach("correct", "R3", f"[FIRING:1] {POOL}", corrected_by="TRUTH")
     brief = memory.ask(AGAIN, service="orders-api")
-    assert (brief.verdict, brief.boundary, brief.root_cause) == ("strong_match", "vendor_side", "RDS failed over")
+    assert (brief.verdict, brief.boundary, brief.root_cause) == ("possible_match", "vendor_side", "RDS failed over")
     assert brief.matches[0].incident_id == "TRUTH"
+    assert [match.root_cause for match in brief.matches if match.rival] == ["A deploy shrank the pool"]
 
 
 def test_the_latest_of_two_corrections_wins(memory):

@@ -79,7 +79,7 @@ def test_many_repeats_neither_crowd_out_the_second_problem_nor_weaken_the_match(
     for n in range(300):
         memory.add(f"R{n}", POOL, recurrence_of="POOL", days=1)
     memory.add("OTHER", "invoice-worker failing\npostgres pool exhausted")
-    brief = memory.ask(POOL)
+    brief = memory.ask(f"{POOL}\nIt began at lunchtime")
     assert [(match.problem_id, match.episodes) for match in brief.matches[:2]] == [("POOL", 301), ("OTHER", 1)]
     assert (brief.verdict, brief.root_cause_from) == ("strong_match", "POOL")
     assert brief.resolution[0].incident_ids == ("POOL",)

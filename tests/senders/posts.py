@@ -28,7 +28,8 @@ def sample(file):
 
 
 def hook(sender, body):
-    return read_webhook(sender, json.dumps(body).encode())
+    found = read_webhook(sender, json.dumps(body).encode())
+    return found[0] if isinstance(found, list) else found
 
 
 def read_sample(file):

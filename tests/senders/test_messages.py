@@ -16,7 +16,6 @@ from tests.senders.posts import post, read, sample
         ("bot", ":x: Deploy of orders-api v41 to production failed"),
         ("bot", ":rocket: Sam deployed orders-api v41 to production"),
         ("bot", {"title": "Deployment finished: cart-2.4.1", "color": "good", "fields": {"Status": "OK"}}),
-        ("bot", ":white_check_mark: Nightly backup completed with 0 errors"),
         ("bot", "Reminder: review the open incidents before stand-up"),
         ("bot", "Pull request opened by sam: Fix timeout error in cart"),
         ("bot", "Weekly report: 14 alerts, 3 incidents"),
@@ -41,6 +40,11 @@ from tests.senders.posts import post, read, sample
 )
 def test_a_bots_other_news_is_ignored(sender, message):
     assert isinstance(read(message, sender), Ignored)
+
+
+def test_a_report_of_success_can_only_end_an_alert():
+    assert read(":white_check_mark: Nightly backup completed with 0 errors", "bot").status == "resolved"
+    assert isinstance(read("Nightly backup completed with 0 errors", "bot"), Ignored)
 
 
 @pytest.mark.parametrize(

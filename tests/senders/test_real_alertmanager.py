@@ -49,7 +49,7 @@ async def test_both_forms_and_both_states_share_a_signature_however_alerts_are_g
         if request.match_info["form"] == "slack":
             received.put_nowait(read_message({**await request.json(), "bot_id": "B1"}))
         else:
-            received.put_nowait(read_webhook("alertmanager", await request.read()))
+            received.put_nowait(read_webhook("alertmanager", await request.read())[0])
         return web.Response(text="ok")
 
     app = web.Application()

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.notification import Notification
-from kairo_bot.structure.labels import label_of, role_of
-from kairo_bot.structure.values import environments_in
 from kairo_bot.senders.payload import Field
 from kairo_bot.senders.reader import clean_labels
 from kairo_bot.senders.sender import Sender, identity_of, listed, webhook_notification
+from kairo_bot.structure.labels import role_of
+from kairo_bot.structure.values import environments_in
 
 
 def read(body: Field, sender: str = "alertmanager") -> list[Notification]:
@@ -51,7 +51,9 @@ def _member(member: Field) -> str:
     notes = member["annotations"].pairs()
     said = {name: notes.pop(name, "") for name in ("summary", "description", "message")}
     rest = [f"{name} - {value}" for name, value in notes.items()]  # Not as labels, which they are not.
-    return "\n".join([*listed(said), *listed(member["labels"].pairs()), *listed({"values": member["valueString"]}), *rest])
+    return "\n".join(
+        [*listed(said), *listed(member["labels"].pairs()), *listed({"values": member["valueString"]}), *rest]
+    )
 
 
 def _values(labels: Mapping[str, str]) -> str:

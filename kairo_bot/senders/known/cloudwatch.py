@@ -33,7 +33,7 @@ def read(body: Field) -> Notification | Ignored:
         name,
         alarm["AlarmDescription"],
         alarm["NewStateReason"],
-        *listed(labels),
+        *listed({"alarm state": state, **labels}),
         sender="cloudwatch",
         status="resolved" if state == "OK" else "firing",
         labels=labels,

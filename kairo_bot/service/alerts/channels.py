@@ -41,4 +41,4 @@ async def mute(kairo: Kairo, alert: Alert, period: timedelta) -> datetime:
 
 
 def _mute_key(alert: Alert) -> str:
-    return f"mute:{alert.channel}:{alert.subject.signature}"
+    return f"mute:{alert.channel}:{alert.subject.signature}:{alert.failure}"

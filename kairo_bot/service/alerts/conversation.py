@@ -53,7 +53,7 @@ async def take_report(kairo: Kairo, message: Message, place: Place, text: str) -
             alert = old.model_copy(update={"subject": report, "latest": report, "asked": old.asked or latest.asked})
             (updates.save if old.subject == report else updates.mark_stale)(tx, alert)
         else:
-            intake.open_alert(tx, report, place, message, kairo.now(), reporter=message.user, asked=message.asked)
+            intake.open_alert(tx, kairo, report, place, message, reporter=message.user, asked=message.asked)
             messages.save(tx, latest.model_copy(update={"alert_id": alert_id, "thread_ts": None}))
             if message.thread_ts:  # Later messages in this thread are about this alert.
                 root = Message(channel=message.channel, ts=message.thread_ts, alert_id=alert_id, at=message.at)

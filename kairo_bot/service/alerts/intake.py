@@ -11,11 +11,17 @@ from kairo_bot.core.episode import derived_id
 from kairo_bot.core.errors import Unavailable
 from kairo_bot.core.notification import Notification, Status
 from kairo_bot.core.post import Post
+from kairo_bot.core.structure import Roles
 from kairo_bot.senders import find_alert
+from kairo_bot.senders.reader import with_service
 from kairo_bot.service.alerts import channels, updates
 from kairo_bot.service.kairo import Kairo, transaction
 from kairo_bot.store import alerts, jobs, messages, posts, state
 from kairo_bot.store.database import Tx
+from kairo_bot.structure.comparing import environments_of, failure_key
+from kairo_bot.structure.groups import names_in_group
+from kairo_bot.structure.reading import structure_of
+from kairo_bot.structure.titles import has_default_group_mark
 
 ANSWER, DRAFT, SAVE_THREAD, BACKFILL = "hear", "draft", "save_thread", "backfill"
 _SLOWEST_REDRAW = 300
@@ -26,7 +32,7 @@ async def notify(kairo: Kairo, new: Notification, place: Place, message: Message
     if kairo.backlog >= kairo.settings.kairo_max_backlog:
         raise Unavailable("Kairo has too many replies waiting; try again shortly", retry_after=10)
     with metrics.STAGE_SECONDS.labels("commit").time():
-        return await kairo.db.write(_notify, kairo, new, place, message)
+        return await kairo.db.write(_notify, kairo, with_service(new, kairo.settings.config.roles), place, message)
 
 
 def _notify(tx: Tx, kairo: Kairo, new: Notification, place: Place, message: Message | None) -> Alert | None:
@@ -40,26 +46,29 @@ def _notify(tx: Tx, kairo: Kairo, new: Notification, place: Place, message: Mess
     old = _alert_by_message(tx, new, message, known, live_since) if message else None
     flaps = 0
     if not old:
-        old, flaps = _alert_by_content(tx, new, place.channel, live_since, now)
+        old, flaps = _alert_by_content(tx, kairo, new, place.channel)
     if old:
-        alert = _update(tx, old, new, now)
+        alert = _update(tx, kairo, old, new)
+        if new.status == "resolved" and has_default_group_mark(new.text.partition("\n")[0]):
+            _resolve_rest_of_group(tx, kairo, new, place.channel)
     elif new.status == "resolved" and not is_late:
         return None
     else:
-        alert = open_alert(tx, new, place, message, now, bool(kairo.settings.slack_bot_token), flaps=flaps)
+        alert = open_alert(tx, kairo, new, place, message, bool(kairo.settings.slack_bot_token), flaps=flaps)
     if message:
         messages.save(tx, message.model_copy(update={"alert_id": alert.id}))
     return alert
 
 
 def open_alert(
-    tx: Tx, new: Notification, place: Place, message: Message | None, now: datetime, reply: bool = True, **more: object
+    tx: Tx, kairo: Kairo, new: Notification, place: Place, message: Message | None, reply: bool = True, **more: object
 ) -> Alert:
+    now, failure = kairo.now(), _failure_of(new, kairo.settings.config.roles)
     where = {"thread_ts": message.thread, "link": message.link} if message else {}
     alert_id = alert_id_of(place.channel, message.ts) if message else derived_id("A", uuid.uuid4().hex)
     alert = Alert.model_validate(
         {"id": alert_id, "channel": place.channel, "private_to": place.private_to, **where, **more}
-        | {"subject": new, "latest": new, "started_at": now, "last_seen_at": now}
+        | {"subject": new, "latest": new, "failure": failure, "started_at": now, "last_seen_at": now}
         | {"resolved_at": now if new.status == "resolved" else None}
     )
     updates.mark_stale(tx, alert)  # It has no brief yet.
@@ -93,7 +102,9 @@ def _is_news(message: Message, known: Message | None, kairo: Kairo) -> bool:
 
 def _newest_status(tx: Tx, new: Notification, message: Message, now: datetime) -> Status:
     """Slack retries an event minutes later, so a message can arrive after one that overrules it."""
-    key = f"newest:{message.channel}:{new.signature}:{new.identity}"
+    structure = structure_of(new.text)
+    about = (structure.rule * structure.rule_is_named, *sorted(environments_of(structure)))
+    key = derived_id(f"newest:{message.channel}:{new.signature}:{new.identity}", *about)
     sent_ts, _, status = (state.get(tx, key, now) or "").partition(" ")
     if message.sent_ts < sent_ts:
         return cast(Status, status)
@@ -114,36 +125,51 @@ def _alert_by_message(
     return alert if is_live and alert.thread_ts == message.thread_ts else None
 
 
-def _alert_by_content(
-    tx: Tx, new: Notification, channel: str, live_since: datetime, now: datetime
-) -> tuple[Alert | None, int]:
+def _alert_by_content(tx: Tx, kairo: Kairo, new: Notification, channel: str) -> tuple[Alert | None, int]:
     """The alert that this continues; or, for a new one, how many times it has flapped."""
-    alike = alerts.alike(tx, channel, new, live_since)
+    now, roles = kairo.now(), kairo.settings.config.roles
+    live_since = now - kairo.settings.quiet_period
+    alike = alerts.alike(tx, channel, new, _failure_of(new, roles), live_since)
     live = [alert for alert in alike if not alert.resolved_at]
-    if alert := _matching(new, live):
+    if alert := _matching(new, live, roles):
         return alert, 0
     # A sender gives each firing a new id, so flapping is recognised without the id.
     lately = [each for each in alike if each.resolved_at and now - each.resolved_at <= FLAP_WINDOW]
-    ended = _matching(new.model_copy(update={"identity": None}), lately)
+    ended = _matching(new.model_copy(update={"identity": None}), lately, roles)
     if new.status != "firing":  # This may be a late acknowledgement, or a second copy of the resolution.
-        return ended or _matching(new, alerts.live(tx, channel, live_since)), 0
+        return ended or _matching(new, alerts.live(tx, channel, live_since), roles), 0
     flaps = ended.flaps + 1 if ended else 0
     return (ended, 0) if flaps >= FLAPPING_FROM else (None, flaps)
 
 
-def _matching(new: Notification, candidates: list[Alert]) -> Alert | None:
-    found = find_alert(new, [alert.subject for alert in candidates])
+def _resolve_rest_of_group(tx: Tx, kairo: Kairo, new: Notification, channel: str) -> None:
+    """A sender's group may have held several alerts, and it ends when all of them have."""
+    roles = kairo.settings.config.roles
+    for alert in alerts.alike(tx, channel, new, "", kairo.now() - kairo.settings.quiet_period):
+        is_in_group = not alert.resolved_at and alert.subject.signature == new.signature
+        if is_in_group and _matching(new, [alert], roles):
+            _update(tx, kairo, alert, new)
+
+
+def _matching(new: Notification, candidates: list[Alert], roles: Roles) -> Alert | None:
+    found = find_alert(new, [each.subject for each in candidates], [each.latest for each in candidates], roles)
     return None if found is None else candidates[found]
 
 
-def _update(tx: Tx, old: Alert, new: Notification, now: datetime) -> Alert:
+def _failure_of(subject: Notification, roles: Roles) -> str:
+    return failure_key(structure_of(subject.text, roles)) or subject.signature
+
+
+def _update(tx: Tx, kairo: Kairo, old: Alert, new: Notification) -> Alert:
     if old.resolved_at and new.status != "firing":
         return old
-    alert = old.notified(new, now)
+    alert, roles = old.notified(new, kairo.now()), kairo.settings.config.roles
     if new.signature != old.subject.signature:  # It may be another bot's remark in the thread.
         alert = alert.model_copy(update={"subject": old.subject})
+    elif new.status == "firing" and not names_in_group(new.text, roles) <= names_in_group(old.subject.text, roles):
+        alert = alert.model_copy(update={"subject": new})  # The group has gained a target, which needs its own answer.
     if alert.subject is not old.subject and not old.resolved_at:
-        updates.mark_stale(tx, alert)
+        updates.mark_stale(tx, alert.model_copy(update={"failure": _failure_of(new, roles)}))
     else:
         # A mere repeat only changes a count, so the longer it repeats the less often its reply is edited.
         is_repeat = alert.status == old.status or alert.flaps > FLAPPING_FROM

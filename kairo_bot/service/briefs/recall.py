@@ -1,45 +1,34 @@
 """From an alert's text to a brief. Stores nothing."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from kairo_bot import metrics
 from kairo_bot.core.brief import Brief, Note, Query
 from kairo_bot.core.errors import InvalidInput, Unavailable
+from kairo_bot.recall.analyser import AnalysedQuery
 from kairo_bot.recall.compose import compose
+from kairo_bot.recall.groups import MOST_MEMBERS, for_group
 from kairo_bot.recall.index import Index
 from kairo_bot.service.briefs import live_checks
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import episodes, feedback, memory_log
+from kairo_bot.structure.groups import distinct_members
+from kairo_bot.structure.labels import service_of
 
 
-async def recall(kairo: Kairo, query: Query, private_to: str | None = None) -> Brief:
+async def recall(kairo: Kairo, query: Query, private_to: str | None = None, *, ask_bank: bool = True) -> Brief:
     """`private_to` is the private channel that is asking, whose own memory it may also use."""
-    analysed = None
-
-    def brief_from(index: "Index", also: list[str]) -> Brief:
-        nonlocal analysed
-        analysed = analysed or index.analyser.read(query)
-        ranking = index.rank(analysed, now=query.at or kairo.now(), channel=private_to, also=also)
-        with kairo.db.connect() as tx:
-            recent, cited = live_checks.recent_changes(tx, kairo, query), episodes.load(tx, ranking.incident_ids)
-            brief = compose(ranking, cited, no_recent_changes=recent.no_recent_changes)
-            brief = live_checks.annotate(tx, kairo, brief, recent, analysed, cited, private_to)
-            shown = [each.incident_id for each in brief.citations]
-            noted = feedback.latest_notes(tx, shown, private_to) if shown else []
-        notes = [Note(incident_id=each.incident_id, user=each.user, text=each.note) for each in noted]
-        return brief.model_copy(update={"notes": tuple(notes)})
-
     with metrics.STAGE_SECONDS.labels("recall").time():
-        brief = await kairo.memory.use(lambda index: brief_from(index, []))
+        brief = await kairo.memory.use(lambda index: _brief(kairo, index, query, private_to))
 
     bank, context = kairo.bank, list[str]()
-    # A strong match needs no second opinion, and a private alert's words stay out of the shared bank.
-    if bank and not bank.problem and brief.verdict != "strong_match" and not private_to:
+    if bank and ask_bank and wants_the_bank(kairo, brief, private_to):
         with suppress(Unavailable, InvalidInput), metrics.STAGE_SECONDS.labels("hindsight").time():
             item_ids, context = await bank.recall(query.text)
             found = [each.removeprefix(memory_log.EPISODE) for each in item_ids if each.startswith(memory_log.EPISODE)]
             if found:
-                brief = await kairo.memory.use(lambda index: brief_from(index, list(dict.fromkeys(found))))
+                brief = await kairo.memory.use(lambda index: _brief(kairo, index, query, private_to, found))
 
     degraded = (
         *brief.degraded,
@@ -47,3 +36,38 @@ async def recall(kairo: Kairo, query: Query, private_to: str | None = None) -> B
         bank and bank.problem and f"{bank.problem}; this is from the local index alone.",
     )
     return brief.model_copy(update={"bank_context": tuple(context[:1]), "degraded": tuple(filter(None, degraded))})
+
+
+def wants_the_bank(kairo: Kairo, brief: Brief, private_to: str | None) -> bool:
+    """A strong match needs no second opinion, and a private alert's words stay out of the shared bank."""
+    return kairo.bank is not None and not kairo.bank.problem and brief.verdict != "strong_match" and not private_to
+
+
+def _brief(kairo: Kairo, index: Index, query: Query, private_to: str | None, also: Sequence[str] = ()) -> Brief:
+    def about(text: str, service: str | None) -> Brief:
+        analysed = index.analyser.read(query.model_copy(update={"text": text, "service": service}))
+        return _brief_of_one(kairo, index, analysed, private_to, also)
+
+    members = distinct_members(query.text, kairo.settings.config.roles)
+    whole = about(query.text, query.service)
+    if len(members) < 2:
+        return whole
+    return for_group(
+        whole, {name: about(text, None) for name, text in list(members.items())[:MOST_MEMBERS]}, len(members)
+    )
+
+
+def _brief_of_one(
+    kairo: Kairo, index: Index, analysed: AnalysedQuery, private_to: str | None, also: Sequence[str]
+) -> Brief:
+    query = analysed.query
+    ranking = index.rank(analysed, now=query.at or kairo.now(), channel=private_to, also=also)
+    workload = query.model_copy(update={"service": query.service or service_of(analysed.structure.labels)})
+    with kairo.db.connect() as tx:
+        recent, cited = live_checks.recent_changes(tx, kairo, workload), episodes.load(tx, ranking.incident_ids)
+        brief = compose(ranking, cited, no_recent_changes=recent.no_recent_changes)
+        brief = live_checks.annotate(tx, kairo, brief, recent, analysed, cited, private_to)
+        shown = [each.incident_id for each in brief.citations]
+        noted = feedback.latest_notes(tx, shown, private_to) if shown else []
+    notes = [Note(incident_id=each.incident_id, user=each.user, text=each.note) for each in noted]
+    return brief.model_copy(update={"notes": tuple(notes)})

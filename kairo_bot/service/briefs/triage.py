@@ -13,13 +13,15 @@ from kairo_bot.core.notification import Notification
 from kairo_bot.extract.questions import working_memory
 from kairo_bot.service.alerts import intake, reading, recurrence, storms, updates
 from kairo_bot.service.briefs import probing
-from kairo_bot.service.briefs.recall import recall
+from kairo_bot.service.briefs.recall import recall, wants_the_bank
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import alerts, jobs, memory_log, messages
 from kairo_bot.store.database import Tx
 
 log = structlog.get_logger()
 
+ASK_BANK = "ask_bank"
+_BANK_DELAY = 0.1  # Seconds, in which the reply goes out.
 _BATCH = 100
 _STRENGTH = {"no_match": 0, "possible_match": 1, "strong_match": 2}
 
@@ -40,7 +42,7 @@ async def _triage(kairo: Kairo, alert_id: str) -> None:
             if not alert or alert.brief:
                 return
             try:
-                brief = await recall(kairo, alert.query(), alert.private_to)
+                brief = await recall(kairo, alert.query(), alert.private_to, ask_bank=False)
                 reworded = await recurrence.reworded_series(kairo, alert)
             except Unavailable:
                 raise
@@ -61,7 +63,7 @@ async def finished(kairo: Kairo, alert_id: str, actor: Actor) -> Triage:
 async def ask(kairo: Kairo, report: Notification, place: Place, actor: Actor) -> Triage:
     """A triage with no reply in the channel, as for a slash command."""
     more = {"reporter": actor.id, "asked": True}
-    alert = await kairo.db.write(lambda tx: intake.open_alert(tx, report, place, None, kairo.now(), False, **more))
+    alert = await kairo.db.write(lambda tx: intake.open_alert(tx, kairo, report, place, None, False, **more))
     return await finished(kairo, alert.id, KAIRO)
 
 
@@ -80,6 +82,15 @@ async def refine(kairo: Kairo, alert_id: str) -> Triage:
             return await finished(kairo, alert_id, KAIRO)
 
 
+async def ask_bank(kairo: Kairo, alert_id: str) -> None:
+    """A reply never waits for Hindsight. It is edited if the bank has something to add."""
+    alert, revision = await kairo.db.read(_read, alert_id)
+    if alert and alert.brief and not alert.brief.from_thread:
+        brief = await recall(kairo, alert.query(), alert.private_to)
+        if _is_sharper(brief, alert.brief) or brief.bank_context:
+            await kairo.db.write(_commit_refined, kairo, alert, revision, brief, [])
+
+
 def _read(tx: Tx, alert_id: str) -> tuple[Alert | None, int]:
     return alerts.get(tx, alert_id), memory_log.latest(tx)
 
@@ -90,9 +101,11 @@ def _commit(tx: Tx, kairo: Kairo, seen: Alert, revision: int, brief: Brief, rewo
     is_first = alert.series is None
     alert = alert.model_copy(update={"brief": brief})
     if is_first:
-        alert = storms.fold(tx, recurrence.join_series(tx, kairo, alert, reworded), kairo.now())
+        alert = storms.fold(tx, kairo, recurrence.join_series(tx, kairo, alert, reworded))
     alert = recurrence.counted(tx, kairo, alert)
     updates.save(tx, alert)
+    if wants_the_bank(kairo, brief, alert.private_to) and not alert.folded_into and kairo.backlog < _BATCH:
+        jobs.schedule(tx, jobs.Job(ASK_BANK, alert.id), _BANK_DELAY)
     if is_first:
         recurrence.notify_owners(tx, kairo, alert)
         if kairo.settings.config.probes and not alert.folded_into:
@@ -107,7 +120,7 @@ def _commit_refined(tx: Tx, kairo: Kairo, seen: Alert, revision: int, brief: Bri
         return False
     if not {said.text for said in messages.discussion(tx, alert.id)}.issuperset(details):
         return False  # One of the messages was edited or deleted.
-    updates.save(tx, alert.model_copy(update={"brief": brief.model_copy(update={"from_thread": True})}))
+    updates.save(tx, alert.model_copy(update={"brief": brief.model_copy(update={"from_thread": bool(details)})}))
     return True
 
 

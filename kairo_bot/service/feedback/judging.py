@@ -16,6 +16,7 @@ from kairo_bot.service.episodes.storing import put
 from kairo_bot.service.kairo import Kairo, transaction
 from kairo_bot.store import alerts, episodes, feedback
 from kairo_bot.store.database import Tx
+from kairo_bot.structure.reading import structure_of
 
 
 @transaction
@@ -30,6 +31,20 @@ def judge(
     if (own := _own_judgement(tx, alert_id, actor)) and own.kind == "correct":
         raise InvalidInput("You have corrected this brief, and the correction stands. Undo it first to take it back.")
     _record(tx, kairo, alert, actor, kind, match.incident_id, teaches=True)
+
+
+def correction_form(found: Triage, actor: Actor) -> Form:
+    """It proposes the person who fills it in as the one who fixed it."""
+    form = Form.of(correction_draft(found))
+    return form.revised(resolved_by=form.resolved_by or actor.name)
+
+
+def target_of(kairo: Kairo, alert: Alert) -> list[str]:
+    """The values that a fix can be limited to."""
+    target = structure_of(alert.subject.text, kairo.settings.config.roles).target
+    return list(
+        {label.stem: label.value for label in target if " " not in label.value and "," not in label.value}.values()
+    )
 
 
 def correction_draft(found: Triage) -> Episode:
