@@ -122,7 +122,7 @@ def explain(brief: Brief, now: datetime) -> list[Section]:
             [
                 line(one_line(match.title), aside(f" · {facts(match, now)} · {count(match.episodes, 'episode')}")),
                 f"Shared terms: {one_line(', '.join(match.shared_terms)) or 'none'}",
-                f"Signals: {signals}",
+                f"Signals: {signals or 'the same rule and target'}",
             ],
         )
     return page if brief.matches else page + say("Nothing in memory comes near it.")

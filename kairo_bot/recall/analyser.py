@@ -46,8 +46,8 @@ PAIRED_WORDS = 100  # pairs from further on would double the index and matched n
 @dataclass(frozen=True, slots=True)
 class AnalysedQuery:
     query: Query
-    wording: Wording
     structure: Structure = Structure()
+    wording: Wording = Wording(b"", b"")
     boilerplate: Sequence[int] = ()  # the hashes of terms that were taken out of the wording
 
 
@@ -64,12 +64,11 @@ class Analyser:
         return (self._episode(item) if isinstance(item, Episode) else self._lesson(item)).pack()
 
     def read(self, query: Query) -> AnalysedQuery:
-        """Without a vector, which a known rule and target does not need."""
-        return AnalysedQuery(query, self._lexical(parts_of(query.text)), structure_of(query.text, self._roles))
+        """Without its wording, which a known rule and target does not need."""
+        return AnalysedQuery(query, structure_of(query.text, self._roles))
 
-    def embedded(self, analysed: AnalysedQuery) -> AnalysedQuery:
-        parts = parts_of(analysed.query.text)
-        return replace(analysed, wording=analysed.wording._replace(vector=self._vector([parts.title, *parts.lines])))
+    def worded(self, analysed: AnalysedQuery) -> AnalysedQuery:
+        return replace(analysed, wording=self._alert(analysed.query.text))
 
     def without_boilerplate(self, analysed: AnalysedQuery, others: Iterable[Wording]) -> AnalysedQuery:
         """The query, less the phrases that the others show to be a template's."""
@@ -137,11 +136,8 @@ class Analyser:
         return self._wording(parts_of(text))
 
     def _wording(self, parts: Parts) -> Wording:
-        return self._lexical(parts)._replace(vector=self._vector([parts.title, *parts.lines]))
-
-    def _lexical(self, parts: Parts) -> Wording:
         terms = self._terms(parts.title, parts.lines, [(aside, 0) for aside in parts.asides])
-        return Wording(terms, b"", parts.template())
+        return Wording(terms, self._vector([parts.title, *parts.lines]), parts.template())
 
     def _own(self, text: str, wording: Wording, others: Iterable[Wording]) -> Wording:
         if not (shared := template_phrases(wording.template, (other.template for other in others))):

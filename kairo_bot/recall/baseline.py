@@ -44,7 +44,7 @@ class Baseline:
         terms, at = np.frombuffer(entry.wordings[0].terms, "<u4"), entry.at or 0
         wording = entry.wordings[0]._replace(terms=terms[terms & IN_FIX == 0].tobytes())
         query = Query.model_construct(text="", service=next(iter(entry.services), None), region=entry.region)
-        view = View(self._corpus, AnalysedQuery(query, wording), None, now=at, until=at - 1)
+        view = View(self._corpus, AnalysedQuery(query, wording=wording), None, now=at, until=at - 1)
         self._corpus.background.count([entry], -1)  # Leave it out, or its terms would look less rare.
         try:
             found = best_of_each_problem(view, view.nearest())

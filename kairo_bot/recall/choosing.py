@@ -14,6 +14,7 @@ from kairo_bot.structure.comparing import renamed
 from kairo_bot.structure.evidence import words_of
 
 FEWEST_SIGNS = 2  # Words of the alert that only one cause has had, for the evidence to pick it.
+NEARLY_COPIED = 0.3  # `coverage` below which two texts cannot be one template's.
 NOT_STRONG = STRONG - 0.01
 
 
@@ -52,11 +53,9 @@ def _among_repeats(view: View, repeats: list[Candidate], candidates: Sequence[Ca
     best = (picked or next(iter(causes), repeats))[0]
     rivals = [each[0] for each in causes if each[0] is not best]
     # New evidence may point to a write-up instead.
-    rivals += [
-        each
-        for each in _close_rivals(view, best, candidates)
-        if each.strength > best.strength and each.kinship == Kinship.WORDING
-    ]
+    rivals += _close_rivals(
+        view, best, [each for each in candidates if each.strength > best.strength and each.kinship == Kinship.WORDING]
+    )
     is_open = (rivals and not picked) or has_another_code(view, best)
     ranked = list(dict.fromkeys([best, *rivals, *repeats, *candidates]))
     return Choice(ranked, NOT_STRONG if is_open else REPEAT, rivals)
@@ -112,14 +111,14 @@ def _omits_the_condition(view: View, best: Candidate) -> bool:
 
 def _with_renamed(view: View, best: Candidate) -> Candidate:
     """A text that repeats the precedent but for a name is about something else."""
-    if best.comparison.rule != "unknown" or best.comparison.differences:
+    if best.comparison.rule != "unknown" or best.comparison.differences or best.signals["coverage"] < NEARLY_COPIED:
         return best
     swaps = tuple(renamed(best.hit.source.structure, view.analysed.structure))
     return replace(best, comparison=best.comparison._replace(differences=swaps))
 
 
 def _close_rivals(view: View, best: Candidate, others: Sequence[Candidate]) -> list[Candidate]:
-    explained = explanation(view, *with_repeats(view, [best, *others]))
+    explained = explanation(view, best) or explanation(view, *with_repeats(view, [best, *others]))
     ours = explained.cause if explained else ""
     close = (each for each in others if best.strength - each.strength <= CLOSE and each.hit is not best.hit)
     near = [each for each in close if each.kinship in (best.kinship, Kinship.WORDING, Kinship.SAME_RULE)][:4]

@@ -77,11 +77,16 @@ def _from_hub(model: str) -> tuple[Path, Path]:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import EntryNotFoundError
 
-    cached = try_to_load_from_cache(model, TOKENIZER)
-    if isinstance(cached, str) and (files := _files_in(Path(cached).parent)):
-        return files
-    tokenizer = Path(hf_hub_download(model, TOKENIZER))
+    def fetch(name: str) -> Path:
+        cached = try_to_load_from_cache(model, name)
+        if cached is None:
+            return Path(hf_hub_download(model, name))
+        if isinstance(cached, str):
+            return Path(cached)
+        raise EntryNotFoundError(name)  # The cache remembers that the model has no such file.
+
+    tokenizer = fetch(TOKENIZER)
     try:
-        return tokenizer, Path(hf_hub_download(model, WEIGHTS[0]))
+        return tokenizer, fetch(WEIGHTS[0])
     except EntryNotFoundError:
-        return tokenizer, Path(hf_hub_download(model, WEIGHTS[1]))
+        return tokenizer, fetch(WEIGHTS[1])

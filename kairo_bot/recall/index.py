@@ -13,7 +13,7 @@ from kairo_bot.recall.baseline import Baseline
 from kairo_bot.recall.candidates import View, wordings_of
 from kairo_bot.recall.corpus import Corpus
 from kairo_bot.recall.entries import unpack
-from kairo_bot.recall.kinship import best_of_each_problem, is_plain_repeat
+from kairo_bot.recall.kinship import best_of_each_problem, plain_repeats
 from kairo_bot.recall.lessons import apply_lessons
 from kairo_bot.recall.ranking import Ranking
 from kairo_bot.recall.scoring import DISPUTED
@@ -47,12 +47,11 @@ class Index:
         self, analysed: AnalysedQuery, *, now: datetime, channel: str | None = None, also: Sequence[str] = ()
     ) -> Ranking:
         """The nearest problems that the channel may see. `also` names more episodes to consider."""
-        if analysed.structure.rule and not also:
+        if analysed.structure.rule:
             view = self._view(analysed, now, channel)
             with self._lock:
-                candidates = apply_lessons(view, best_of_each_problem(view, view.of_rule()))
-                if any(is_plain_repeat(view, candidate) for candidate in candidates):
-                    return decide(view, candidates)
+                if repeats := plain_repeats(view):
+                    return decide(view, repeats)
         view = self.view(analysed, now, channel)
         with self._lock:
             hits = view.nearest()
@@ -65,7 +64,7 @@ class Index:
 
     def search(self, analysed: AnalysedQuery, *, channel: str | None = None, limit: int = 20) -> list[str]:
         """Episodes for a person's search, best first."""
-        view = View(self._corpus, self.analyser.embedded(analysed), channel, time.time(), searching=True)
+        view = View(self._corpus, self.analyser.worded(analysed), channel, time.time(), searching=True)
         with self._lock:
             found = view.weigh(view.nearest(problems=limit))
         hopeful = (
@@ -96,7 +95,7 @@ class Index:
 
     def view(self, analysed: AnalysedQuery, now: datetime, channel: str | None = None) -> View:
         """The candidates and their signals, for fitting. Unlike the rest, a view is not thread-safe."""
-        return self._view(self.analyser.embedded(analysed), now, channel)
+        return self._view(self.analyser.worded(analysed), now, channel)
 
     def _view(self, analysed: AnalysedQuery, now: datetime, channel: str | None) -> View:
         at = analysed.query.at

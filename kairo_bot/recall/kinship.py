@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 
 from kairo_bot.core.structure import Structure
@@ -10,7 +9,7 @@ from kairo_bot.recall.candidates import Candidate, Hit, Kinship, View
 from kairo_bot.recall.codes import error_codes
 from kairo_bot.recall.corpus import Problem
 from kairo_bot.structure.comparing import Comparison, Swap, compare, stated_conflicts
-from kairo_bot.structure.evidence import errors_in, words_of
+from kairo_bot.structure.evidence import errors_in, says_the_same, words_of
 from kairo_bot.structure.labels import label_of, service_of
 
 SHARED_EVIDENCE = 0.5  # Of the shorter description's words. With less, the same rule may be saying something new.
@@ -18,29 +17,49 @@ ACCEPTED_VALUES = 2  # A label stops mattering for a rule once people have accep
 MOST_LESSONS = 40  # The newest.
 
 
+def plain_repeats(view: View) -> list[Candidate]:
+    """The problems that have had this rule and target, newest first, if no text needs comparing.
+
+    It does when the alert has new evidence, or when someone has rejected or corrected one of them.
+    """
+    now = view.analysed.structure
+    hits = sorted(view.of_rule(), key=lambda hit: (-(hit.episode.at or 0), hit.episode.incident_id))
+    found = _one_for_each_problem(view, [Candidate(hit, defaultdict(float), 0) for hit in hits])
+    repeats = [each for each in found if each.kinship == Kinship.REPEAT]
+    is_plain = any(not _has_new_evidence(each.hit.source.structure, now) for each in repeats)
+    judged = (lesson for each in repeats for lesson in each.hit.problem.lessons if lesson.kind != "accept")
+    is_disputed = any(
+        not (now.by_machine and each.structure.by_machine) or is_same(each.structure, now) for each in judged
+    )
+    return repeats if is_plain and not is_disputed else []
+
+
 def best_of_each_problem(view: View, hits: Sequence[Hit]) -> list[Candidate]:
-    """One candidate a problem, strongest first. Where a problem has had the alert's rule, that firing stands for it."""
-    best: dict[Problem, Candidate] = {}
-    for candidate in view.weigh(hits):
-        known = best.get(candidate.hit.problem)
-        if known and (known.kinship == Kinship.REPEAT or not view.analysed.structure.rule):
-            continue
-        candidate = related(view, candidate)
-        if not known or (candidate.comparison.rule == "same" and _nearness(candidate) < _nearness(known)):
-            best[candidate.hit.problem] = candidate
-    found = list(best.values())
+    """One candidate a problem, strongest first."""
+    found = _one_for_each_problem(view, view.weigh(hits))
     return found if any(each.kinship == Kinship.REPEAT for each in found) else _with_learned_labels(view, found)
 
 
-def related(view: View, candidate: Candidate) -> Candidate:
-    """The candidate, with its comparison and kinship."""
+def _one_for_each_problem(view: View, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The first of each; but where a problem has had the alert's rule, the nearest such firing stands for it."""
+    best: dict[Problem, Candidate] = {}
+    for candidate in candidates:
+        known = best.get(candidate.hit.problem)
+        if known and (known.kinship == Kinship.REPEAT or not view.analysed.structure.rule):
+            continue
+        candidate.comparison = _comparison(view, candidate)
+        candidate.kinship = _kinship(view, candidate, candidate.comparison)
+        if not known or (candidate.comparison.rule == "same" and _nearness(candidate) < _nearness(known)):
+            best[candidate.hit.problem] = candidate
+    return list(best.values())
+
+
+def _comparison(view: View, candidate: Candidate) -> Comparison:
     then, now = candidate.hit.source.structure, view.analysed.structure
     comparison = compare(then, now, members_matter=members_matter(candidate.hit.problem, now))
-    if comparison.rule == "unknown" or (
-        comparison.rule == "same" and not (then.lists_all_labels and now.lists_all_labels)
-    ):
-        comparison = comparison._replace(differences=comparison.differences or _another_service(view, candidate))
-    return replace(candidate, comparison=comparison, kinship=_kinship(view, candidate, comparison))
+    is_settled = comparison.differences or (then.lists_all_labels and now.lists_all_labels)
+    services = () if is_settled else _another_service(view, candidate)
+    return comparison._replace(differences=services) if services else comparison
 
 
 def members_matter(problem: Problem, alert: Structure) -> bool:
@@ -61,15 +80,10 @@ def is_same(then: Structure, now: Structure, *, members_matter: bool = False) ->
     return comparison.rule == "same" and not comparison.differences
 
 
-def is_plain_repeat(view: View, candidate: Candidate) -> bool:
-    """Then no other precedent can be better, and the alert need not be embedded."""
-    return candidate.kinship == Kinship.REPEAT and not _has_new_evidence(
-        candidate.hit.source.structure, view.analysed.structure
-    )
-
-
 def _has_new_evidence(then: Structure, now: Structure) -> bool:
-    return now.has_more or (then.evidence != now.evidence and not words_of(now.evidence) <= words_of(then.evidence))
+    return now.has_more or not (
+        says_the_same(then.evidence, now.evidence) or words_of(now.evidence) <= words_of(then.evidence)
+    )
 
 
 def _nearness(candidate: Candidate) -> tuple[bool, Kinship, int]:

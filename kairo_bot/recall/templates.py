@@ -1,7 +1,6 @@
 """The parts of a text that are worth reading, and which of them belong to a team's own template."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple, Self
 
 from kairo_bot.recall.entries import Template, term_hash
@@ -32,7 +31,6 @@ class Parts(NamedTuple):
         return self._replace(lines=own(self.lines), asides=own(self.asides))
 
 
-@lru_cache(maxsize=16)
 def parts_of(text: str) -> Parts:
     """A first line that is too long for a title is also read as part of the body."""
     title, _, body = text.partition("\n")

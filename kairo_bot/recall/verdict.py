@@ -49,7 +49,7 @@ def decide(view: View, candidates: Sequence[Candidate]) -> Ranking:
     if boundary != "unknown" and _is_family(voters):
         best_score = max(best_score, POSSIBLE)
 
-    terms, problems, behind = _telling_terms(view), [], 0.0
+    terms, problems, behind = _telling_terms(view) if view.analysed.wording.terms else [], [], 0.0
     for candidate in ranked[:MOST_MATCHES]:
         episodes, successor = view.episodes(candidate.hit.problem), view.episode(candidate.hit.episode.successor)
         theirs = set(hashes(candidate.hit.wording.terms).tolist())
@@ -65,7 +65,8 @@ def decide(view: View, candidates: Sequence[Candidate]) -> Ranking:
                 cause_from=cause.incident_id if cause else None,
                 rival=candidate in rivals and best_score >= POSSIBLE,
                 superseded_by=successor.incident_id if successor else None,
-                shared_terms=_without_parts([form for key, form in terms if key in theirs]),
+                shared_terms=_without_parts([form for key, form in terms if key in theirs])
+                or _rule_and_target(view, candidate),
                 signals={name: rounded for name, value in candidate.signals.items() if (rounded := round(value, 2))},
             )
         )
@@ -81,7 +82,21 @@ def decide(view: View, candidates: Sequence[Candidate]) -> Ranking:
         differences=_shown(best.comparison.differences),
         alert=view.analysed.query.text,
         is_repeat=best.kinship == Kinship.REPEAT,
-        elsewhere=frozenset(e.incident_id for e in quoted if compare(e.structure, view.analysed.structure).differences),
+        elsewhere=frozenset(
+            e.incident_id
+            for e in quoted
+            if (e is not best.hit.source or best.comparison.differences)
+            and compare(e.structure, view.analysed.structure).differences
+        ),
+    )
+
+
+def _rule_and_target(view: View, candidate: Candidate) -> tuple[str, ...]:
+    alert = view.analysed.structure
+    return (
+        (alert.rule, *dict.fromkeys(label.exact for label in alert.target))
+        if candidate.kinship == Kinship.REPEAT
+        else ()
     )
 
 

@@ -30,8 +30,6 @@ class Comparison(NamedTuple):
     rule: Literal["same", "related", "other", "unknown"] = "unknown"
     """A related rule differs only by a severity in its name. Unknown means that one of the two has no rule."""
     differences: tuple[Swap, ...] = ()
-    shared: tuple[Label, ...] = ()
-    """The alert's target labels that the earlier one has too."""
     is_partial: bool = False
     """One of the two has labels that the other's sender may simply not show."""
 
@@ -56,12 +54,13 @@ def failure_key(structure: Structure) -> str | None:
 def compare(then: Structure, now: Structure, *, members_matter: bool = False) -> Comparison:
     if not (then.rule and now.rule):
         return Comparison(differences=tuple(stated_conflicts(then, now)))
+    if not members_matter and _outline(then) == _outline(now):  # The everyday repeat.
+        return Comparison("same", tuple(renamed(then, now)))
     then, now = _with_rules_aligned(then, now)
     keys = rule_key(then.rule), rule_key(now.rule)
     is_same = keys[0] == keys[1]
     gone = [label for label in then.labels if not _is_in(label, now, members_matter)]
     new = [label for label in now.labels if not _is_in(label, then, members_matter)]
-    shared = tuple(label for label in now.target if label not in new)
     changes = list(_paired(gone, new))
     all_listed = then.lists_all_labels and now.lists_all_labels
     differences = [change for change in changes if all(change) or _counts_alone(change, then, now, all_listed)]
@@ -69,11 +68,11 @@ def compare(then: Structure, now: Structure, *, members_matter: bool = False) ->
         differences = [*stated_conflicts(then, now)] or [*renamed(then, now)]
     if is_same:
         is_partial = not all_listed and any(map(_is_target, changes))
-        return Comparison("same", tuple(differences), shared, is_partial)
+        return Comparison("same", tuple(differences), is_partial)
     is_related = family_key(then.rule) == family_key(now.rule)
     rules = Swap(*(Label(RULE, each.rule, "target", key, key) for each, key in zip((then, now), keys, strict=True)))
     differences = [change for change in differences if all(change) and _is_target(change)]
-    return Comparison("related" if is_related else "other", (rules, *differences), shared)
+    return Comparison("related" if is_related else "other", (rules, *differences))
 
 
 def stated_conflicts(then: Structure, now: Structure) -> Iterator[Swap]:
@@ -104,6 +103,14 @@ def _stated(structure: Structure) -> tuple[frozenset[str], frozenset[str]]:
         return named_in(own) or named_in(others, prose=True) or named_in(structure.evidence, prose=True)
 
     return found("environment", values.environments_in), found("role", values.roles_in)
+
+
+def _outline(structure: Structure) -> tuple[str, list[tuple[str, str]], object]:
+    return (
+        structure.rule,
+        [(label.name, label.stem) for label in structure.labels],
+        structure.lists_all_labels or structure.evidence,
+    )
 
 
 def _with_rules_aligned(then: Structure, now: Structure) -> tuple[Structure, Structure]:
@@ -152,12 +159,8 @@ def _is_in(label: Label, other: Structure, members_matter: bool) -> bool:
 
 def _is_within(one: Label, other: Label) -> bool:
     """One sender says `prod` where another says `prod-eu`."""
-    is_vaguer = one.value.isalpha() or other.value.isalpha()
-    return (
-        other.role == "environment"
-        and is_vaguer
-        and values.environments_in(one.value) == values.environments_in(other.value) != frozenset()
-    )
+    ours, theirs = values.environments_in(one.value), values.environments_in(other.value)
+    return other.role == "environment" and bool(ours & theirs) and (one.value.isalpha() or other.value.isalpha())
 
 
 def _is_equal(one: Label, other: Label, members_matter: bool) -> bool:

@@ -20,7 +20,7 @@ _ERROR = re.compile(r"\b[A-Z]\w+(?:Error|Exception)\b|(?i:\b(?:fatal|error|panic
 
 
 @lru_cache(maxsize=1024)
-def _sentences(evidence: str, members_matter: bool = False) -> list[list[tuple[str, str]]]:
+def _sentences(evidence: str, members_matter: bool) -> list[list[tuple[str, str]]]:
     """Each line's tokens, as written and as compared."""
     lines = without_times_and_amounts(_MENTION.sub("", _LINK.sub(r"\1", evidence))).split("\n")
     kept = ([token for token in _TOKEN.findall(line) if not values.is_measurement(token)] for line in lines)
@@ -28,8 +28,12 @@ def _sentences(evidence: str, members_matter: bool = False) -> list[list[tuple[s
     return [[(token, stem) for token in line if (stem := compared(token))] for line in kept]
 
 
+def says_the_same(then: str, now: str) -> bool:
+    return then == now or tokens_of(then) == tokens_of(now)
+
+
 def tokens_of(evidence: str) -> set[str]:
-    return {stem for sentence in _sentences(evidence) for _, stem in sentence}
+    return {stem for sentence in _sentences(evidence, False) for _, stem in sentence}
 
 
 @lru_cache(maxsize=1024)
