@@ -14,7 +14,7 @@ from kairo_bot.core.terms import terms_of
 from kairo_bot.importing import find_files
 from kairo_bot.importing.content import decode
 from kairo_bot.structure.comparing import rule_key
-from kairo_bot.structure.reading import is_identifier
+from kairo_bot.structure.rules import is_identifier
 
 LONGEST = 200_000  # Bytes that are read of each.
 

@@ -47,7 +47,7 @@ class Index:
         self, analysed: AnalysedQuery, *, now: datetime, channel: str | None = None, also: Sequence[str] = ()
     ) -> Ranking:
         """The nearest problems that the channel may see. `also` names more episodes to consider."""
-        if analysed.structure.rule:
+        if analysed.structure.by_machine:
             view = self._view(analysed, now, channel)
             with self._lock:
                 if repeats := plain_repeats(view):

@@ -1,16 +1,19 @@
 """How near a precedent's rule and target are to the alert's, which limits how sure a match can be."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import islice
 
 from kairo_bot.core.structure import Structure
 from kairo_bot.recall.candidates import Candidate, Hit, Kinship, View
 from kairo_bot.recall.codes import error_codes
 from kairo_bot.recall.corpus import Problem
-from kairo_bot.structure.comparing import Comparison, Swap, compare, stated_conflicts
+from kairo_bot.structure.comparing import Comparison, Swap, compare, have_other_rules, stated_conflicts
 from kairo_bot.structure.evidence import errors_in, says_the_same, words_of
 from kairo_bot.structure.labels import label_of, service_of
+from kairo_bot.structure.values import is_measurement
 
 SHARED_EVIDENCE = 0.5  # Of the shorter description's words. With less, the same rule may be saying something new.
 ACCEPTED_VALUES = 2  # A label stops mattering for a rule once people have accepted this many other values of it.
@@ -23,14 +26,14 @@ def plain_repeats(view: View) -> list[Candidate]:
     It does when the alert has new evidence, or when someone has rejected or corrected one of them.
     """
     now = view.analysed.structure
-    hits = sorted(view.of_rule(), key=lambda hit: (-(hit.episode.at or 0), hit.episode.incident_id))
+    hits = sorted(
+        view.of_rule(), key=lambda hit: (hit.episode.imported, -(hit.episode.at or 0), hit.episode.incident_id)
+    )
     found = _one_for_each_problem(view, [Candidate(hit, defaultdict(float), 0) for hit in hits])
     repeats = [each for each in found if each.kinship == Kinship.REPEAT]
     is_plain = any(not _has_new_evidence(each.hit.source.structure, now) for each in repeats)
     judged = (lesson for each in repeats for lesson in each.hit.problem.lessons if lesson.kind != "accept")
-    is_disputed = any(
-        not (now.by_machine and each.structure.by_machine) or is_same(each.structure, now) for each in judged
-    )
+    is_disputed = any(not each.structure.by_machine or is_same(each.structure, now) for each in judged)
     return repeats if is_plain and not is_disputed else []
 
 
@@ -42,13 +45,22 @@ def best_of_each_problem(view: View, hits: Sequence[Hit]) -> list[Candidate]:
 
 def _one_for_each_problem(view: View, candidates: Sequence[Candidate]) -> list[Candidate]:
     """The first of each; but where a problem has had the alert's rule, the nearest such firing stands for it."""
+    alert = view.analysed.structure
+    telling = cache(lambda: {label.exact for label in alert.labels if view.corpus.targets.is_telling(label)})
     best: dict[Problem, Candidate] = {}
     for candidate in candidates:
-        known = best.get(candidate.hit.problem)
-        if known and (known.kinship == Kinship.REPEAT or not view.analysed.structure.rule):
+        known, then = best.get(candidate.hit.problem), candidate.hit.source.structure
+        if known and (known.kinship == Kinship.REPEAT or not alert.rule):
             continue
-        candidate.comparison = _comparison(view, candidate)
-        candidate.kinship = _kinship(view, candidate, candidate.comparison)
+        # A person's title is no proof of a rule, and one error can set off several rules.
+        is_apart = (
+            then.by_machine and alert.by_machine and have_other_rules(then, alert) and not _share_an_error(then, alert)
+        )
+        if is_apart and telling().isdisjoint(label.exact for label in then.labels):
+            candidate.kinship = Kinship.UNRELATED
+        else:
+            candidate.comparison = _comparison(view, candidate)
+            candidate.kinship = _kinship(view, candidate, is_apart)
         if not known or (candidate.comparison.rule == "same" and _nearness(candidate) < _nearness(known)):
             best[candidate.hit.problem] = candidate
     return list(best.values())
@@ -90,20 +102,16 @@ def _nearness(candidate: Candidate) -> tuple[bool, Kinship, int]:
     return candidate.comparison.rule != "same", candidate.kinship, len(candidate.comparison.differences)
 
 
-def _kinship(view: View, candidate: Candidate, comparison: Comparison) -> Kinship:
-    then, now = candidate.hit.source.structure, view.analysed.structure
+def _kinship(view: View, candidate: Candidate, is_apart: bool) -> Kinship:
+    then, comparison = candidate.hit.source.structure, candidate.comparison
     if comparison.rule == "unknown":
         return Kinship.WORDING
     if comparison.rule == "same" and not comparison.differences:
-        return Kinship.REPEAT if _is_repeat(then, now, comparison) else Kinship.SAME_RULE
+        return Kinship.REPEAT if _is_repeat(then, view.analysed.structure, comparison) else Kinship.SAME_RULE
     has_workload = _has_same_workload(view, then, comparison)
     if comparison.rule != "other":
         return Kinship.SAME_RULE_AND_WORKLOAD if has_workload else Kinship.OTHER_TARGET
-    if has_workload:
-        return Kinship.OTHER_RULE
-    # A person's title is no proof of a rule, and one error can set off several rules.
-    is_trusted = then.by_machine and now.by_machine
-    return Kinship.UNRELATED if is_trusted and not _share_an_error(view, candidate) else Kinship.WORDING
+    return Kinship.OTHER_RULE if has_workload else Kinship.UNRELATED if is_apart else Kinship.WORDING
 
 
 def _is_repeat(then: Structure, now: Structure, comparison: Comparison) -> bool:
@@ -119,25 +127,32 @@ def _is_repeat(then: Structure, now: Structure, comparison: Comparison) -> bool:
 
 
 def _has_same_workload(view: View, then: Structure, comparison: Comparison) -> bool:
-    if comparison.rule == "other" and any(map(_moves_the_target, comparison.differences[1:])):
-        return False
-    theirs = {label.exact for label in then.labels}
-    return any(
-        label.exact in theirs and view.corpus.targets.is_telling(label) for label in view.analysed.structure.labels
-    )
+    """Another rule must also be in the same place, and share a name or have its target within the other's."""
+    now = view.analysed.structure
+    both = {label.exact for label in then.labels} & {label.exact for label in now.labels}
+    common = [label for label in (*then.labels, *now.labels) if label.exact in both]
+    # Where only one of the two has label names, it says what a value is.
+    ignored = {label.exact for label in common if label.role in ("plumbing", "place") or label.name == "job"}
+    shared = [label for label in common if label.exact not in ignored and view.corpus.targets.is_telling(label)]
+    if comparison.rule != "other" or not shared:
+        return bool(shared)
+    ours, theirs = ({x.stem for x in each.target if x.exact not in both and x.name != "job"} for each in (now, then))
+    shares_a_name = any(label.role != "target" or re.search("[-_/]", label.exact) for label in shared)
+    return (shares_a_name or not (ours and theirs)) and not any(map(_moves_the_target, comparison.differences[1:]))
 
 
 def _moves_the_target(swap: Swap) -> bool:
-    """Two rules on one workload are often scraped by different jobs."""
-    return swap.name != "job" and any(label and label.stem for label in swap)
+    """Two rules on one workload often have different jobs, windows and thresholds."""
+    return swap.name != "job" and any(label and label.stem and not is_measurement(label.stem) for label in swap)
 
 
-def _share_an_error(view: View, candidate: Candidate) -> bool:
-    then, now = candidate.hit.source, view.analysed.structure
-    codes = {code for code in then.codes if not code.startswith("http:")}
-    if codes and not codes.isdisjoint(error_codes(now.evidence)):
-        return True
-    return bool((ours := errors_in(now.evidence)) and ours & errors_in(then.structure.evidence))
+def _share_an_error(then: Structure, now: Structure) -> bool:
+    return bool((ours := _errors(now.evidence)) and ours & _errors(then.evidence))
+
+
+@lru_cache(maxsize=256)
+def _errors(evidence: str) -> set[object]:
+    return {*errors_in(evidence), *(code for code in error_codes(evidence) if not code.startswith("http:"))}
 
 
 def _another_service(view: View, candidate: Candidate) -> tuple[Swap, ...]:

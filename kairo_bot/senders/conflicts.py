@@ -21,24 +21,24 @@ def are_different(new: Notification, subject: Notification, latest: Notification
     if new.text == subject.text:
         return False
     is_group = all(GROUP_MARK.search(each.text[:MAX_LINE]) for each in (new, subject))
-    if new.identity and new.identity == subject.identity and not is_group:
+    has_its_id = bool(new.identity) and new.identity == subject.identity
+    if has_its_id and not is_group:
         return False  # The sender's id names one alert, which a person may have renamed.
     now, then = read(new, roles), read(subject, roles)
     for ours, theirs in ((_rules(now), _rules(then)), (environments_of(now), environments_of(then))):
         if ours and theirs and (not ours <= theirs if new.status == "firing" else ours.isdisjoint(theirs)):
             return True
     if is_group:
-        swaps = compare(read(latest, roles), now).differences
-        if new.identity and new.identity == subject.identity:  # Two clusters' Alertmanagers may share a group key.
-            return any(
-                swap.then and swap.now and swap.now.role == "place" and swap.name != "namespace" for swap in swaps
-            )
-        return any(_is_another_object(swap) for swap in swaps if swap.name)
-    swaps = compare(then, now, members_matter=True).differences
-    renamed = swapped_words(then.evidence, now.evidence, members_matter=True)
-    return any(_is_another_object(swap) for swap in swaps) or any(
-        map(values.looks_like_a_value, (now for _, now in renamed))
-    )
+        swaps = [swap for swap in compare(read(latest, roles), now).differences if swap.name]
+        return any(map(_is_another_cluster if has_its_id else _is_another_object, swaps))
+    renamed = [after for _, after in swapped_words(then.evidence, now.evidence, members_matter=True)]
+    swaps = list(compare(then, now, members_matter=True).differences)
+    return any(map(_is_another_object, swaps)) or any(map(values.looks_like_a_value, renamed))
+
+
+def _is_another_cluster(swap: Swap) -> bool:
+    """Two clusters' Alertmanagers may use the same group key."""
+    return bool(swap.then and swap.now and swap.now.role == "place" and swap.name != "namespace")
 
 
 def _rules(structure: Structure) -> frozenset[str]:

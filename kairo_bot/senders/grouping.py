@@ -79,7 +79,7 @@ def _names_its_object(ending: Notification, alert: Notification, roles: Roles) -
     """An ending in other words names the same check on the same target, or the same resource, or repeats the title."""
     ours, theirs = read(ending, roles), read(alert, roles)
     values = [{label.exact for label in each.labels if label.role != "plumbing"} for each in (ours, theirs)]
-    if not values[0] or not (values[0] <= values[1] or values[1] <= values[0]):
+    if bool(values[0]) != bool(values[1]) or not (values[0] <= values[1] or values[1] <= values[0]):
         return False
     if ours.rule_is_named and theirs.rule_is_named:
         return rule_key(ours.rule) == rule_key(theirs.rule)
@@ -87,7 +87,7 @@ def _names_its_object(ending: Notification, alert: Notification, roles: Roles) -
         not label.name and _RESOURCE.fullmatch(label.exact) for label in ours.labels if label in theirs.labels
     )
     words = set(subject_words(alert.title))
-    return is_resource or (len(words) > 1 and words <= set(stable_words(ending.title)))
+    return is_resource or (bool(values[0]) and len(words) > 1 and words <= set(stable_words(ending.title)))
 
 
 def _have_different_ids(one: Notification, other: Notification) -> bool:

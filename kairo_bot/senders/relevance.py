@@ -22,7 +22,7 @@ _NEWS = re.compile(
     r"|(?:daily|weekly|monthly) (?:\w+ )?(?:report|summary)(?!.{0,40}fail)"
     r"|on[- ]?call (?:for|shift|hand\w+|rotation|schedule)|(?:now|going|is|are) o(?:n|ff)[- ]?call"
     r"|(?:build|pipeline|workflow run) #?\d+|deployed|deploying|released"
-    r"|(?<!after )(?<!since )(?:build|ci|tests|deploy|deployment|release|rollout|workflow)\b.{0,80}?"
+    r"|(?<!after )(?<!since )(?<!-)(?:build|ci|tests|deploy|deployment|release|rollout|workflow)\b.{0,80}?"
     r"\b(?:passed|failed|failure|succeeded|success\w*|started|finished|completed?|cancell?ed|approv\w+))\b"
 )
 _OUTAGE = re.compile(r"\b(?:incident|outage|disruption|degrad(?:ed|ation)|latency|error rate|unavailable)\b")

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from kairo_bot.core.episode import derived_id
 from kairo_bot.core.structure import Label, Structure
 from kairo_bot.structure import values
-from kairo_bot.structure.evidence import swapped_words, tokens_of
+from kairo_bot.structure.evidence import says_the_same, swapped_words, tokens_of, words_of
 from kairo_bot.structure.labels import label_of
 
 RULE = "rule"
@@ -40,6 +40,7 @@ def rule_key(rule: str) -> str:
     return re.sub(r"[^\w<>]|_", "", rule.casefold())
 
 
+@lru_cache(maxsize=4096)
 def family_key(rule: str) -> str:
     """Equal for `DiskFullWarning` and `DiskFullCritical`."""
     return _SEVERITY_SUFFIX.sub("", rule_key(rule))
@@ -54,25 +55,42 @@ def failure_key(structure: Structure) -> str | None:
 def compare(then: Structure, now: Structure, *, members_matter: bool = False) -> Comparison:
     if not (then.rule and now.rule):
         return Comparison(differences=tuple(stated_conflicts(then, now)))
-    if not members_matter and _outline(then) == _outline(now):  # The everyday repeat.
-        return Comparison("same", tuple(renamed(then, now)))
+    if then.rule == now.rule and not members_matter and _stems(then) == _stems(now):  # The everyday repeat.
+        return Comparison("same", _in_evidence(then, now))
     then, now = _with_rules_aligned(then, now)
-    keys = rule_key(then.rule), rule_key(now.rule)
-    is_same = keys[0] == keys[1]
     gone = [label for label in then.labels if not _is_in(label, now, members_matter)]
     new = [label for label in now.labels if not _is_in(label, then, members_matter)]
-    changes = list(_paired(gone, new))
+    swaps = list(_paired(gone, new))
+    if rule_key(then.rule) != rule_key(now.rule):
+        rules = Swap(*(Label(RULE, each.rule, "target", each.rule, each.rule) for each in (then, now)))
+        is_related = family_key(then.rule) == family_key(now.rule)
+        return Comparison(
+            "related" if is_related else "other", (rules, *(s for s in swaps if all(s) and _is_target(s)))
+        )
     all_listed = then.lists_all_labels and now.lists_all_labels
-    differences = [change for change in changes if all(change) or _counts_alone(change, then, now, all_listed)]
-    if is_same and not differences:
-        differences = [*stated_conflicts(then, now)] or [*renamed(then, now)]
-    if is_same:
-        is_partial = not all_listed and any(map(_is_target, changes))
-        return Comparison("same", tuple(differences), is_partial)
-    is_related = family_key(then.rule) == family_key(now.rule)
-    rules = Swap(*(Label(RULE, each.rule, "target", key, key) for each, key in zip((then, now), keys, strict=True)))
-    differences = [change for change in differences if all(change) and _is_target(change)]
-    return Comparison("related" if is_related else "other", (rules, *differences))
+    differences = tuple(swap for swap in swaps if all(swap) or _counts_alone(swap, then, now, all_listed))
+    is_partial = not all_listed and any(map(_is_target, swaps))
+    return Comparison("same", differences or _in_evidence(then, now), is_partial)
+
+
+def have_other_rules(then: Structure, now: Structure) -> bool:
+    """The same as `compare(then, now).rule == "other"`, without comparing the targets."""
+    then, now = _with_rules_aligned(then, now)
+    return family_key(then.rule) != family_key(now.rule)
+
+
+def _in_evidence(then: Structure, now: Structure) -> tuple[Swap, ...]:
+    """The differences of two alerts whose labels agree."""
+    if says_the_same(then.evidence, now.evidence):
+        return ()
+    found = tuple(stated_conflicts(then, now)) or tuple(renamed(then, now))
+    # One rule may have a second stage with its own words: a certificate expires soon, and then it has expired.
+    before, after = (next((x for x in each.labels if values.is_severity(x.value)), None) for each in (then, now))
+    ours, theirs = words_of(now.evidence), words_of(then.evidence)
+    is_another_stage = before and after and before.exact != after.exact and ours - theirs and theirs - ours
+    return found or (
+        (Swap(before, after),) if is_another_stage and then.lists_all_labels and now.lists_all_labels else ()
+    )
 
 
 def stated_conflicts(then: Structure, now: Structure) -> Iterator[Swap]:
@@ -105,22 +123,19 @@ def _stated(structure: Structure) -> tuple[frozenset[str], frozenset[str]]:
     return found("environment", values.environments_in), found("role", values.roles_in)
 
 
-def _outline(structure: Structure) -> tuple[str, list[tuple[str, str]], object]:
-    return (
-        structure.rule,
-        [(label.name, label.stem) for label in structure.labels],
-        structure.lists_all_labels or structure.evidence,
-    )
+def _stems(structure: Structure) -> list[tuple[str, str]]:
+    return [(label.name, label.stem) for label in structure.labels if not values.is_severity(label.value)]
 
 
 def _with_rules_aligned(then: Structure, now: Structure) -> tuple[Structure, Structure]:
     """Where a title's words stand for the rule, those that the other rule lacks may be the target."""
-    if (then.rule_is_named and now.rule_is_named) or rule_key(then.rule) == rule_key(now.rule):
+    is_plain = all(each.rule_is_named and " " not in each.rule for each in (then, now))
+    if is_plain or rule_key(then.rule) == rule_key(now.rule):
         return then, now
     for named, worded in ((then, now), (now, then)):
         words = _keys(named.rule.split())
         said = _keys([*worded.rule.split(), *(label.value for label in worded.labels if not label.shown_name)])
-        if named.rule_is_named and words <= said:
+        if named.rule_is_named and words <= said and (len(words) > 1 or not worded.rule_is_named):
             return (then, _with_rule(now, named.rule)) if named is then else (_with_rule(then, named.rule), now)
     ours, theirs = then.rule.split(), now.rule.split()
     common = [word for word in ours if rule_key(word) in _keys(theirs)]

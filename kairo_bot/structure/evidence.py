@@ -32,6 +32,7 @@ def says_the_same(then: str, now: str) -> bool:
     return then == now or tokens_of(then) == tokens_of(now)
 
 
+@lru_cache(maxsize=256)
 def tokens_of(evidence: str) -> set[str]:
     return {stem for sentence in _sentences(evidence, False) for _, stem in sentence}
 

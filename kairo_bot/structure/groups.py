@@ -5,7 +5,8 @@ from itertools import pairwise, takewhile
 
 from kairo_bot.core.structure import Roles, Structure, field_name
 from kairo_bot.structure.comparing import failure_key
-from kairo_bot.structure.reading import FIELD, structure_of
+from kairo_bot.structure.fields import FIELD
+from kairo_bot.structure.reading import structure_of
 from kairo_bot.structure.states import GROUP_MARK, undecorated
 from kairo_bot.structure.text import MAX_HEADLINES, MAX_LINE
 

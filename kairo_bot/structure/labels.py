@@ -9,17 +9,18 @@ from kairo_bot.structure import values
 # A name may have words in front, as in `exported_namespace`, and `_name`, `_id` or `_number` behind.
 _ENDINGS: dict[Role, str] = {
     "evidence": "summary|description|message|details?|title|text|body|output|error|impact|action|notes?|what|info",
-    "plumbing": "severity|priority|urgency|team|teams|owner|squad|receiver|pager|routing|notified|assigned|assigned_to"
-    "|assignee|by|prometheus|prometheus_replica|uid|uuid|fingerprint|metrics_path|grafana_folder|folder|ref_id|orgid"
-    "|runbook|playbook|dashboard|panel|graph|silence|link|docs?|(?:runbook|dashboard|generator|panel|log)_url"
-    "|values?|threshold|count|events|users|time|timestamp|date|at|since|started|duration|seen|age|attempts?|try|retry|retries"
-    "|version|revision|commit|sha|image|build|(?:run|execution|request|trace|event|incident|alert|problem|short)_id",
+    "plumbing": "severity|priority|urgency|teams?|owner|squad|receiver|pager|routing|notified|by"
+    "|assigned|assigned_to|assignee|assignment_group|runbook|playbook|(?:runbook|dashboard|generator|panel|log)_url"
+    "|prometheus|prometheus_replica|metrics_path|grafana_folder|ref_id|orgid|uid|uuid|fingerprint"
+    "|values?|threshold|count|events|users|attempts?|try|retry|retries"
+    "|time|timestamp|date|at|since|started|duration|seen|age"
+    "|version|revision|commit|sha|image|build|(?:run|execution|request|trace|incident|alert|problem|short)_id",
     "environment": "env|environment|stage",
     "role": "role",
     "place": "cluster|region|datacenter|dc|site|cell|account|namespace|ns|location|project_id",
     "workload": "service|app|application|component|workload|deployment|statefulset|daemonset|cronjob|container|job"
     "|function|dag|pipeline|project",
-    "member": "pod|node|host|hostname|fqdn|instance|instanceid|machine|server|entity|vm|address|ip|target|where|zone"
+    "member": "pod|node|host|hostname|fqdn|instance|instanceid|machine|server|entity|agent|vm|address|ip|target|where|zone"
     "|replica|broker|shard|partition|worker|cpu|gpu|rack|persistent_?volume(?:_?claim)?|pvc|alloc|task_id",
 }
 _ROLE_OF = re.compile(
@@ -43,6 +44,7 @@ def label_of(name: str, value: str, roles: Roles = ()) -> Label:
     """Where the name is missing, the value's shape decides."""
     is_named = bool(name) and name[0] != "#"
     role = (role_of(name, roles) or "target") if is_named else _role_by_shape(value)
+    role = "target" if role == "evidence" else role
     exact, stem = values.exact_of(value), values.stem_of(value)
     if name not in dict(roles) and (exporter := values.exporter_in(value)) and role != "place":
         return Label(name, value, "plumbing", exporter, exporter)

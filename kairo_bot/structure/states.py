@@ -45,7 +45,7 @@ _FIELD_STATES: dict[str, Status] = {
 }
 STATE_FIELD = re.compile(
     r"(?:(?:alarm|alert|current|new|incident|issue|problem|event|monitor|check|host|service)_?){0,2}"
-    r"(?:status|state)|monitor_?condition|notification_type|(?:alert_)?transition"
+    r"(?:status|state(?:_change)?)|monitor_?condition|notification_type|(?:alert_)?transition"
 )
 
 _STATE = "|".join(sorted(STATE_OF, key=lambda word: (-len(word), word))) + "|no data"

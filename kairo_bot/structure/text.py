@@ -78,7 +78,7 @@ def parse_text(text: str, sender: str = "") -> ParsedText:
         claim, title = _headline(line, labels if titles else {})
         claims.append(claim)
         titles.append(title)
-        if not generic.issuperset(stable_words(title)) and not _is_banner(line, lines):
+        if not (generic.issuperset(stable_words(title)) or _is_banner(line, lines)):
             if len(titles) > 1 and _FAILED.intersection(stable_words(titles[0])):
                 title = f"{titles[0].rstrip('.!')}: {title}"
             break
@@ -99,6 +99,8 @@ def _is_banner(line: str, lines: list[str]) -> bool:
     """A first line that only says who is calling: "Alert from Acme", or one word above a state's sentence."""
     if line is not lines[0] or len(lines) < 2:
         return False
+    if _LABEL.fullmatch(line) and GROUP_MARK.match(lines[1]) and not GROUP_MARK.search(line):
+        return True
     if not line.isalpha():
         return bool(_BANNER.fullmatch(line))
     claim, rest = split_state(lines[1])

@@ -33,6 +33,7 @@ _MEASURED = vocabulary("is at of to above below over under than value count tota
 _FILLER = frozenset(STATE_OF) | vocabulary(
     "a an the is are was were has have been be now still again back went of on in at for from to by with "
     "after since ago and this alerts incident issue priority severity needs attention "
+    "fwd fw reminder repeat repeated escalation "
     "new updated automatically service p0 p1 p2 p3 p4 p5 sev0 sev1 sev2 sev3 sev4"
 )
 _REASON = re.compile(

@@ -37,8 +37,9 @@ _GENERATED = re.compile(
     r"(?<![a-z\d])(?:"
     r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"  # UUID
     r"|\d{4}-\d\d-\d\d(?:[t_ -]\d\d[:-]?\d\d[\d:.+z-]{0,20})?"  # date
-    rf"|(?<=\w-)(?:(?:{_POD}|[\da-f]){{8,10}}-)?(?!\d{{5}}){_POD}{{5}}(?![-\w])"  # pod
+    rf"|(?<=\w-)(?:(?:{_POD}|[\da-f]){{8,10}}-|{_POD}{{5}}-)?(?!\d{{5}}){_POD}{{5}}(?![-\w])"  # pod
     r"|(?<=\w-)(?=[a-f]*\d+[a-f])[\da-f]{5,10}-[a-z\d]{5}$"  # older pod
+    r"|(?<=\w-)0\d{4}-[a-z\d]{3,4}$"  # Cloud Run revision
     r"|(?<=\w-)(?![a-f]{2,6}\d*$)(?!\d+$)[\da-f]{6}$"  # short hash
     r"|(?!\d{12}(?!\w))(?:\d{6,}(?:t\d{4,6}z?)?|(?=[a-f]*\d)[\da-f]{7,})"  # run number or hash, but no AWS account
     r"|(?=[a-z]*\d+[a-z]+\d+[a-z]+\d)[a-z\d]{12,}"  # another random id
@@ -47,6 +48,7 @@ _GENERATED = re.compile(
 )
 _ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?![\w.])|(?<=ip-)\d{1,3}(?:-\d{1,3}){3}|\[[\da-f:]+\]")
 _SCHEME_AND_PORT = re.compile(r"^[a-z]+://|(?<=[a-z\d\]]):\d{2,5}$|(?<=.)/$")
+_INTERFACE = re.compile(r"\d/\d")
 _ORDINAL = re.compile(r"([a-z]*[-_]?)\d+[a-f]?(?![a-z\d])")
 _MEASUREMENT = re.compile(
     r"[-+~<>$]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?(?:%|[nµum]?s|[mhdwx]|sec|min|[kmgt]i?b?|[kmg]?bps|°?c)?(?:/\w+)?"
@@ -73,7 +75,7 @@ def stem_of(value: str) -> str:
     exact = exact_of(value)
     if exact.isdigit():
         return exact if len(exact) > 2 else ""  # A status or a port, but not a replica's number.
-    if is_measurement(exact):  # As a label's value it is fixed, like the window of `6h`.
+    if is_measurement(exact) or _INTERFACE.search(exact):  # A window of `6h` is fixed, as is the port `et-0/0/3`.
         return exact
     return _ORDINAL.sub(without_number, _ADDRESS.sub("", exact)).strip("-_.: ")
 
@@ -91,10 +93,12 @@ def is_plumbing(value: str) -> bool:
     return bool(_SCRAPING.fullmatch(value.lower())) or is_severity(value)
 
 
+@lru_cache(maxsize=8192)
 def is_severity(word: str) -> bool:
     return bool(_SEVERITY.fullmatch(word.lower()))
 
 
+@lru_cache(maxsize=8192)
 def is_measurement(token: str) -> bool:
     return bool(_MEASUREMENT.fullmatch(token.lower()))
 

@@ -57,7 +57,7 @@ async def test_why_shows_the_shared_terms_only_to_the_asker(bot):
     await bot.click(await bot.reply_to(alert(*PAYMENTS)), "kairo_why")
 
     assert bot.whispered()["response_type"] == "ephemeral"
-    assert "razorpay" in shown(bot.whispered()).lower().partition("shared terms")[2]
+    assert "paymentcapturetimeouts, checkout-api" in shown(bot.whispered()).lower().partition("shared terms")[2]
 
 
 async def test_secrets_are_not_stored_logged_or_posted(bot, capsys):
