@@ -81,9 +81,9 @@ def _actions(episode: Episode, boxes: dict[str, str]) -> Iterator[Action]:
     for name, text in boxes.items():
         outcomes = BOXES[name][1]
         known = {_one_line(each.text): each for each in episode.actions if each.outcome in outcomes}
-        rows = (_one_line(row.strip().removeprefix("- ").removeprefix("• ")) for row in text.splitlines())
+        rows = (row.strip().removeprefix("- ").removeprefix("• ").strip() for row in text.splitlines())
         for row in dict.fromkeys(filter(None, rows)):
-            yield known.get(row) or Action(text=row, outcome=outcomes[0])
+            yield known.get(_one_line(row)) or Action(text=row, outcome=outcomes[0])
 
 
 def _one_line(text: str) -> str:

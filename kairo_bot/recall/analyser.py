@@ -67,8 +67,8 @@ class Analyser:
         """Without its wording, which a known rule and target does not need."""
         return AnalysedQuery(query, structure_of(query.text, self._roles))
 
-    def worded(self, analysed: AnalysedQuery) -> AnalysedQuery:
-        return replace(analysed, wording=self._alert(analysed.query.text))
+    def worded(self, analysed: AnalysedQuery, *, embed: bool = True) -> AnalysedQuery:
+        return replace(analysed, wording=self._wording(parts_of(analysed.query.text), embed))
 
     def without_boilerplate(self, analysed: AnalysedQuery, others: Iterable[Wording]) -> AnalysedQuery:
         """The query, less the phrases that the others show to be a template's."""
@@ -135,9 +135,9 @@ class Analyser:
     def _alert(self, text: str) -> Wording:
         return self._wording(parts_of(text))
 
-    def _wording(self, parts: Parts) -> Wording:
+    def _wording(self, parts: Parts, embed: bool = True) -> Wording:
         terms = self._terms(parts.title, parts.lines, [(aside, 0) for aside in parts.asides])
-        return Wording(terms, self._vector([parts.title, *parts.lines]), parts.template())
+        return Wording(terms, self._vector([parts.title, *parts.lines]) if embed else b"", parts.template())
 
     def _own(self, text: str, wording: Wording, others: Iterable[Wording]) -> Wording:
         if not (shared := template_phrases(wording.template, (other.template for other in others))):

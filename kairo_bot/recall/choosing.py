@@ -31,7 +31,8 @@ def choose(view: View, candidates: Sequence[Candidate]) -> Choice:
         return _among_repeats(view, repeats, candidates)
     related = [each for each in candidates if each.kinship != Kinship.UNRELATED]
     if not related:
-        return Choice(list(candidates), min(_by_text(view, candidates[0], candidates).score, POSSIBLE - 0.01), [])
+        likeness = score(candidates[0].signals | {"lead": 0})
+        return Choice(list(candidates), min(likeness, POSSIBLE - 0.01), [])
     leads = [each for each in related if each.kinship < Kinship.WORDING and not each.signals["doubts"]]
     choice = _by_text(view, related[0], candidates)
     is_settled = related[0].corrects or (related[0].kinship == Kinship.WORDING and choice.score >= POSSIBLE)
@@ -47,7 +48,10 @@ def _among_repeats(view: View, repeats: list[Candidate], candidates: Sequence[Ca
     for repeat in repeats:
         if cause := _cause(view, repeat):
             known = next((each for each in causes if same_cause(cause, _cause(view, each[0]))), None)
-            known.append(repeat) if known else causes.append([repeat])
+            if known:
+                known.append(repeat)
+            else:
+                causes.append([repeat])
     causes.sort(key=lambda each: _standing(view, each), reverse=True)
     picked = _picked_by_evidence(view, causes) if len(causes) > 1 else None
     best = (picked or next(iter(causes), repeats))[0]

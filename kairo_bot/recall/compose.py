@@ -37,7 +37,9 @@ def compose(ranking: Ranking, episodes: Mapping[str, Episode], *, no_recent_chan
     verdict = "possible_match" if competing and ranking.is_repeat else ranking.verdict
     advice = plan(agreeing, no_recent_changes=no_recent_changes)
     limited = [episode for episode in agreeing if not names_all(ranking.alert, episode.fix_only_on)]
-    fixes = _fixes([each for each in agreeing if each not in limited], ranking, verdict)
+    is_proven = verdict == "strong_match" and not (limited or ranking.elsewhere)
+    offered = [episode for episode in agreeing if episode not in limited]
+    fixes = advice.resolution if is_proven else _fixes(offered, ranking, verdict)
     others += [
         replace(
             first,

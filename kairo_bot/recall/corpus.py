@@ -106,8 +106,8 @@ class Corpus:
         for row in self.rows_of(entry):
             self.finder.remove(row)
             self.rows[row] = None
-        self._first_row.pop(entry, None)
-        self.targets.remove(entry)
+        if self._first_row.pop(entry, None) is not None:
+            self.targets.remove(entry)
         if entry.kind != "episode":
             self.lessons[entry.incident_id].remove(entry)
             self.calibration.count(entry.alert_id, entry.kind == "accept", entry.score, -1)

@@ -13,7 +13,7 @@ from kairo_bot.recall.baseline import Baseline
 from kairo_bot.recall.candidates import View, wordings_of
 from kairo_bot.recall.corpus import Corpus
 from kairo_bot.recall.entries import unpack
-from kairo_bot.recall.kinship import best_of_each_problem, plain_repeats
+from kairo_bot.recall.kinship import best_of_each_problem, meaning_can_decide, plain_repeats
 from kairo_bot.recall.lessons import apply_lessons
 from kairo_bot.recall.ranking import Ranking
 from kairo_bot.recall.scoring import DISPUTED
@@ -47,15 +47,16 @@ class Index:
         self, analysed: AnalysedQuery, *, now: datetime, channel: str | None = None, also: Sequence[str] = ()
     ) -> Ranking:
         """The nearest problems that the channel may see. `also` names more episodes to consider."""
+        view, embed = self._view(analysed, now, channel), True
         if analysed.structure.by_machine:
-            view = self._view(analysed, now, channel)
             with self._lock:
                 if repeats := plain_repeats(view):
                     return decide(view, repeats)
-        view = self.view(analysed, now, channel)
+                embed = meaning_can_decide(view)
+        view = replace(view, analysed=self.analyser.worded(analysed, embed=embed))
         with self._lock:
             hits = view.nearest()
-            own = self.analyser.without_boilerplate(view.analysed, wordings_of(hits))
+            own = self.analyser.without_boilerplate(view.analysed, wordings_of(hits)) if embed else view.analysed
             if own is not view.analysed:
                 view = replace(view, analysed=own)
                 hits = view.nearest()

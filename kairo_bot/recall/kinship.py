@@ -10,10 +10,10 @@ from kairo_bot.core.structure import Structure
 from kairo_bot.recall.candidates import Candidate, Hit, Kinship, View
 from kairo_bot.recall.codes import error_codes
 from kairo_bot.recall.corpus import Problem
-from kairo_bot.structure.comparing import Comparison, Swap, compare, have_other_rules, stated_conflicts
+from kairo_bot.structure.comparing import Comparison, Swap, compare, have_other_rules
 from kairo_bot.structure.evidence import errors_in, says_the_same, words_of
 from kairo_bot.structure.labels import label_of, service_of
-from kairo_bot.structure.values import is_measurement
+from kairo_bot.structure.values import environments_in, is_measurement, roles_in
 
 SHARED_EVIDENCE = 0.5  # Of the shorter description's words. With less, the same rule may be saying something new.
 ACCEPTED_VALUES = 2  # A label stops mattering for a rule once people have accepted this many other values of it.
@@ -35,6 +35,13 @@ def plain_repeats(view: View) -> list[Candidate]:
     judged = (lesson for each in repeats for lesson in each.hit.problem.lessons if lesson.kind != "accept")
     is_disputed = any(not each.structure.by_machine or is_same(each.structure, now) for each in judged)
     return repeats if is_plain and not is_disputed else []
+
+
+def meaning_can_decide(view: View) -> bool:
+    """Not for a new rule that quotes no error, where memory holds only other rules' alerts: structure settles those."""
+    alert = view.analysed.structure
+    is_new_rule = alert.rule_is_named and not view.of_rule()
+    return not is_new_rule or bool(view.corpus.targets.write_ups or _errors(alert.evidence))
 
 
 def best_of_each_problem(view: View, hits: Sequence[Hit]) -> list[Candidate]:
@@ -170,11 +177,17 @@ def _with_learned_labels(view: View, candidates: list[Candidate]) -> list[Candid
     leads = [each for each in candidates if each.comparison.rule == "same" and each.comparison.differences]
     free = _labels_that_stopped_mattering(view) if leads else set()
     for lead in leads:
-        swaps, then = lead.comparison.differences, lead.hit.source.structure
-        is_free = all(all(swap) and swap.name in free for swap in swaps)
-        if is_free and not any(stated_conflicts(then, view.analysed.structure)):
+        if all(swap.name in free and _may_stop_mattering(swap) for swap in lead.comparison.differences):
             lead.kinship = Kinship.REPEAT
     return candidates
+
+
+def _may_stop_mattering(swap: Swap) -> bool:
+    """An environment or a role never does, but one production cluster may stand for another."""
+    then, now = swap
+    if not (then and now) or now.role == "role" or (now.role == "environment" and now.shown_name):
+        return False
+    return all(named_in(then.value) == named_in(now.value) for named_in in (environments_in, roles_in))
 
 
 def _labels_that_stopped_mattering(view: View) -> set[str]:
@@ -183,6 +196,6 @@ def _labels_that_stopped_mattering(view: View) -> set[str]:
         episode = view.corpus.episodes[lesson.incident_id]
         comparison = compare(episode.structure, lesson.structure)
         for swap in comparison.differences if comparison.rule == "same" else ():
-            if swap.name and swap.now and swap.now.role not in ("environment", "role"):
+            if swap.name and swap.now and _may_stop_mattering(swap):
                 accepted[swap.name].add(swap.now.stem)
     return {name for name, seen in accepted.items() if len(seen) >= ACCEPTED_VALUES}

@@ -16,15 +16,19 @@ class Targets:
     """Episodes and accepted alerts, by their rule and by each value. Not thread-safe."""
 
     def __init__(self) -> None:
+        self.write_ups = 0
+        """How many entries are in people's words, and so can be found only by their text."""
         # Dictionaries stand in for sets, to keep the order in which entries came.
         self._by_rule: defaultdict[str, dict[Entry, None]] = defaultdict(dict)
         self._by_value: defaultdict[str, dict[Entry, None]] = defaultdict(dict)
 
     def add(self, entry: Entry) -> None:
+        self.write_ups += not entry.structure.by_machine
         for entries in self._lists_of(entry.structure):
             entries[entry] = None
 
     def remove(self, entry: Entry) -> None:
+        self.write_ups -= not entry.structure.by_machine
         for entries in self._lists_of(entry.structure):
             entries.pop(entry, None)
 

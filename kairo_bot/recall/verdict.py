@@ -12,13 +12,15 @@ from kairo_bot.core.structure import Difference, Role
 from kairo_bot.core.terms import surface_forms
 from kairo_bot.recall.candidates import Candidate, Kinship, View
 from kairo_bot.recall.causes import same_cause
-from kairo_bot.recall.choosing import choose
-from kairo_bot.recall.entries import hashes, term_hash
+from kairo_bot.recall.choosing import Choice, choose
+from kairo_bot.recall.entries import Entry, hashes, term_hash
 from kairo_bot.recall.ranking import Ranked, Ranking
 from kairo_bot.recall.scoring import POSSIBLE, STRONG, verdict_of
 from kairo_bot.recall.sources import MOST_PRECEDENTS, explanation, precedents, with_repeats
 from kairo_bot.recall.vote import Ballot, count_votes
 from kairo_bot.structure.comparing import Swap, compare
+
+_BY_TEXT = (Kinship.SAME_RULE, Kinship.WORDING)
 
 MOST_MATCHES = 5
 MOST_TERMS = 8
@@ -36,68 +38,68 @@ FAMILY_TOPIC = 0.68  # or SAME_TOPIC, in the alert's own service
 def decide(view: View, candidates: Sequence[Candidate]) -> Ranking:
     if not candidates:
         return Ranking()
-    ranked, best_score, rivals = choose(view, candidates)
-    best, sources = ranked[0], with_repeats(view, ranked)
+    choice = choose(view, candidates)
+    best = choice.ranked[0]
+    sources = [best] if best.kinship == Kinship.UNRELATED else with_repeats(view, choice.ranked)
     # Only a match by wording takes in its neighbours: a rule's siblings say nothing of whose fault it is.
-    by_wording = [each for each in ranked[1:] if each.kinship in (Kinship.SAME_RULE, Kinship.WORDING)]
-    voters = [best, *(by_wording if best.kinship in (Kinship.SAME_RULE, Kinship.WORDING) else ())]
-    boundary, vote = (
-        _vote(view, voters, best_score)
-        if best.kinship != Kinship.REPEAT
-        else _vote_of_repeats(view, sources, [] if best_score >= STRONG else rivals)
-    )
+    voters = [each for each in choice.ranked if each.kinship in _BY_TEXT] if best.kinship in _BY_TEXT else [best]
+    if best.kinship == Kinship.REPEAT:
+        boundary, vote = _vote_of_repeats(view, sources, [] if choice.score >= STRONG else choice.rivals)
+    else:
+        boundary, vote = _vote(view, voters, choice.score)
     if boundary != "unknown" and _is_family(voters):
-        best_score = max(best_score, POSSIBLE)
-
-    terms, problems, behind = _telling_terms(view) if view.analysed.wording.terms else [], [], 0.0
-    for candidate in ranked[:MOST_MATCHES]:
-        episodes, successor = view.episodes(candidate.hit.problem), view.episode(candidate.hit.episode.successor)
-        theirs = set(hashes(candidate.hit.wording.terms).tolist())
-        cause = explanation(view, *(sources if candidate is best else [candidate]))
-        behind = behind if candidate.kinship == Kinship.REPEAT else min(candidate.strength - best.strength, behind)
-        problems.append(
-            Ranked(
-                incident_id=candidate.hit.episode.incident_id,
-                problem_id=episodes[0].incident_id,
-                score=round(best_score * math.exp(behind / SCORE_SPREAD), 3),
-                episodes=len(episodes),
-                times=_times(view, candidate, ranked),
-                cause_from=cause.incident_id if cause else None,
-                rival=candidate in rivals and best_score >= POSSIBLE,
-                superseded_by=successor.incident_id if successor else None,
-                shared_terms=_without_parts([form for key, form in terms if key in theirs])
-                or _rule_and_target(view, candidate),
-                signals={name: rounded for name, value in candidate.signals.items() if (rounded := round(value, 2))},
-            )
-        )
-    if best_score < POSSIBLE:
-        return Ranking("no_match", tuple(problems))
+        choice = choice._replace(score=max(choice.score, POSSIBLE))
+    problems = tuple(_problems(view, choice, sources))
+    if choice.score < POSSIBLE:
+        return Ranking("no_match", problems)
     quoted = precedents(view, sources)
     return Ranking(
-        verdict_of(best_score),
-        tuple(problems),
+        verdict_of(choice.score),
+        problems,
         tuple(entry.incident_id for entry in quoted),
         boundary,
         vote,
         differences=_shown(best.comparison.differences),
         alert=view.analysed.query.text,
         is_repeat=best.kinship == Kinship.REPEAT,
-        elsewhere=frozenset(
-            e.incident_id
-            for e in quoted
-            if (e is not best.hit.source or best.comparison.differences)
-            and compare(e.structure, view.analysed.structure).differences
-        ),
+        elsewhere=frozenset(entry.incident_id for entry in quoted if _was_elsewhere(view, entry, best)),
     )
 
 
-def _rule_and_target(view: View, candidate: Candidate) -> tuple[str, ...]:
-    alert = view.analysed.structure
-    return (
-        (alert.rule, *dict.fromkeys(label.exact for label in alert.target))
-        if candidate.kinship == Kinship.REPEAT
-        else ()
-    )
+def _problems(view: View, choice: Choice, sources: list[Candidate]) -> Iterator[Ranked]:
+    best, behind = choice.ranked[0], 0.0
+    terms = _telling_terms(view) if view.analysed.wording.terms else []
+    for candidate in choice.ranked[:MOST_MATCHES]:
+        episodes, successor = view.episodes(candidate.hit.problem), view.episode(candidate.hit.episode.successor)
+        cause = explanation(view, *(sources if candidate is best else [candidate]))
+        if candidate.kinship != Kinship.REPEAT:
+            behind = min(candidate.strength - best.strength, behind)
+        yield Ranked(
+            incident_id=candidate.hit.episode.incident_id,
+            problem_id=episodes[0].incident_id,
+            score=round(choice.score * math.exp(behind / SCORE_SPREAD), 3),
+            episodes=len(episodes),
+            times=_times(view, candidate, choice.ranked),
+            cause_from=cause.incident_id if cause else None,
+            rival=candidate in choice.rivals and choice.score >= POSSIBLE,
+            superseded_by=successor.incident_id if successor else None,
+            shared_terms=_shared_terms(view, candidate, terms),
+            signals={name: rounded for name, value in candidate.signals.items() if (rounded := round(value, 2))},
+        )
+
+
+def _shared_terms(view: View, candidate: Candidate, terms: list[tuple[int, str]]) -> tuple[str, ...]:
+    if not view.analysed.wording.terms:  # No text was compared.
+        alert = view.analysed.structure
+        return alert.rule, *dict.fromkeys(label.exact for label in alert.target)
+    theirs = set(hashes(candidate.hit.wording.terms).tolist())
+    return _without_parts([form for key, form in terms if key in theirs])
+
+
+def _was_elsewhere(view: View, entry: Entry, best: Candidate) -> bool:
+    if entry is best.hit.source:
+        return bool(best.comparison.differences)
+    return bool(compare(entry.structure, view.analysed.structure).differences)
 
 
 def _shown(swaps: Sequence[Swap]) -> tuple[Difference, ...]:

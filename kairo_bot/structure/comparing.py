@@ -115,12 +115,12 @@ def environments_of(structure: Structure) -> frozenset[str]:
 def _stated(structure: Structure) -> tuple[frozenset[str], frozenset[str]]:
     """Its environments and roles: by the labels meant for them, else by any label, else by its words."""
 
-    def found(role: str, named_in: Callable[..., frozenset[str]]) -> frozenset[str]:
-        own = " ".join(label.value for label in structure.labels if label.role == role)
+    def found(roles: tuple[str, ...], named_in: Callable[..., frozenset[str]]) -> frozenset[str]:
+        own = " ".join(label.value for label in structure.labels if label.role in roles and label.name != "namespace")
         others = " ".join(label.value for label in structure.target)
         return named_in(own) or named_in(others, prose=True) or named_in(structure.evidence, prose=True)
 
-    return found("environment", values.environments_in), found("role", values.roles_in)
+    return found(("environment", "place"), values.environments_in), found(("role",), values.roles_in)
 
 
 def _stems(structure: Structure) -> list[tuple[str, str]]:
@@ -211,11 +211,9 @@ def _same_kind(one: Label, other: Label) -> bool:
 
 def _may_be_one_label(one: Label, other: Label) -> bool:
     kinds = {one.role, other.role}
-    return (
-        not (one.shown_name and other.shown_name)
-        and bool(one.stem and other.stem)
-        and kinds.isdisjoint(("environment", "plumbing"))
-    )
+    if (one.shown_name and other.shown_name) or "plumbing" in kinds:
+        return False
+    return kinds == {"environment", "place"} or ("environment" not in kinds and bool(one.stem and other.stem))
 
 
 def _is_target(change: Swap) -> bool:

@@ -20,8 +20,8 @@ _ENDINGS: dict[Role, str] = {
     "place": "cluster|region|datacenter|dc|site|cell|account|namespace|ns|location|project_id",
     "workload": "service|app|application|component|workload|deployment|statefulset|daemonset|cronjob|container|job"
     "|function|dag|pipeline|project",
-    "member": "pod|node|host|hostname|fqdn|instance|instanceid|machine|server|entity|agent|vm|address|ip|target|where|zone"
-    "|replica|broker|shard|partition|worker|cpu|gpu|rack|persistent_?volume(?:_?claim)?|pvc|alloc|task_id",
+    "member": "pod|node|host|hostname|fqdn|instance|instanceid|machine|server|entity|agent|vm|address|ip|target"
+    "|where|zone|replica|broker|shard|partition|worker|cpu|gpu|rack|persistent_?volume(?:_?claim)?|pvc|alloc|task_id",
 }
 _ROLE_OF = re.compile(
     r"(?:\w+?_)??(?:"
@@ -56,7 +56,7 @@ def label_of(name: str, value: str, roles: Roles = ()) -> Label:
     elif is_named and role in ("place", "environment"):
         exact = stem = value.lower()
     elif is_named and role == "member":
-        stem = "" if stem.isdigit() else stem
+        stem = "" if stem.isdigit() or name in dict(roles) else stem
     elif is_named:
         stem = exact
     return Label(name, value, role, exact, stem)
@@ -71,7 +71,7 @@ def _role_by_shape(value: str) -> Role:
         return "member"
     # `prod-eu1` is an environment, but `prod-invoice-queue` is something in one.
     words = [word for word in re.findall("[a-z]{3,}", value.lower()) if not _COMPASS.fullmatch(word)]
-    return "environment" if len(words) < 3 and values.environments_in(value, prose=not value.isalpha()) else "target"
+    return "environment" if len(words) < 3 and values.environments_in(value, prose=len(words) > 1) else "target"
 
 
 def service_of(labels: tuple[Label, ...]) -> str | None:

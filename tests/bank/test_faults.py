@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.support.driver import until
+from tests.support.driver import alert, until
 from tests.support.history import NOVEL, POOL, episode
 from tests.support.remote import FakeHindsight, serving
+from tests.support.slack import shown
 
 
 @pytest.fixture
@@ -53,3 +54,16 @@ async def test_a_private_channels_alerts_are_not_sent_to_the_bank(hindsight, sta
     assert hindsight.recalls == 0
     await bot.command(f"triage {NOVEL[1]}", "C1")
     await until(lambda: hindsight.recalls == 1)
+
+
+async def test_a_reply_does_not_wait_for_the_bank_and_is_edited_when_it_answers(hindsight, start):
+    bot = await start(hindsight_base_url=hindsight.url, hindsight_deadline_ms=2000)
+    hindsight.results = [{"id": "1", "text": "The mailer pins its own CA bundle", "type": "world"}]
+    hindsight.answering.clear()
+
+    post = await bot.reply_to(alert(*NOVEL))
+    await until(lambda: hindsight.recalls)
+    assert "CA bundle" not in shown(post)
+    hindsight.answering.set()
+
+    await until(lambda: "CA bundle" in shown(post))

@@ -41,3 +41,16 @@ def test_the_reason_for_ignoring_is_shown():
 def test_a_file_that_cannot_be_read_says_why(body, message):
     with pytest.raises(InvalidInput, match=message):
         run("-", body=body)
+
+
+def test_it_shows_the_parts_of_a_pasted_alert():
+    shown = run("-", body="[FIRING:1] DiskFull (prod web-1:9100 node-exporter warning)\nOnly 3% is free")
+
+    assert shown.splitlines()[1:] == [
+        "rule         DiskFull",
+        "environment  prod, compared as production",
+        "member       web-1:9100, compared as web",
+        "plumbing     node-exporter",
+        "plumbing     warning",
+        "evidence     Only 3% is free",
+    ]

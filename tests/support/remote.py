@@ -21,6 +21,8 @@ class FakeHindsight:
 
     def __init__(self):
         self.mood, self.documents, self.recalls = "well", {}, 0
+        self.results, self.answering = [], asyncio.Event()
+        self.answering.set()
 
     async def handle(self, request):
         self.recalls += request.path.endswith("/recall")
@@ -34,7 +36,8 @@ class FakeHindsight:
             traits = dict.fromkeys(("skepticism", "literalism", "empathy"), 3)
             return web.json_response({"bank_id": "kairo", "name": "", "mission": "", "disposition": traits})
         if request.path.endswith("/recall"):
-            return web.json_response({"results": []})
+            await self.answering.wait()
+            return web.json_response({"results": self.results})
         if request.method == "DELETE":
             self.documents.pop(request.path.rpartition("/")[2], None)
             return web.Response(status=404)

@@ -47,8 +47,10 @@ def join_series(tx: Tx, kairo: Kairo, alert: Alert, reworded: str | None) -> Ale
     series = alerts.series_of(tx, alert, strong.problem_id if strong else None, now - thresholds.window) or reworded
     lately = now - (thresholds.report_window if alert.reporter else FLAP_WINDOW)
     counts_as: str | None
-    if alert.reporter and (not alert.link or (series and is_laid_out(alert.subject.text))):
-        counts_as = "report"  # Neither a person's look-up nor their copy of an alert counts as a firing.
+    if alert.reporter and series and is_laid_out(alert.subject.text):
+        counts_as = None  # A person's copy of an alert.
+    elif alert.reporter and not alert.link:
+        counts_as = "report"  # A person's look-up does not count as a firing.
     elif not series or not alerts.is_ongoing(tx, series, here, now - kairo.settings.quiet_period, lately):
         counts_as = "firing"
     elif alert.reporter:
