@@ -33,7 +33,7 @@ from kairo_bot.recall.excerpts import LONGEST_LINE, LONGEST_REPORT, gist, passag
 from kairo_bot.recall.signals import likeness
 from kairo_bot.recall.templates import Parts, parts_of, template_phrases
 from kairo_bot.recall.thesaurus import Thesaurus
-from kairo_bot.structure.reading import quoted_alert, structure_of
+from kairo_bot.structure.reading import pasted_structure_of, quoted_alert, structure_of
 from kairo_bot.structure.values import exporter_in
 
 ENTRY_FORMAT = 4  # raise it with any change to terms, layout, excerpts or entries
@@ -65,7 +65,7 @@ class Analyser:
 
     def read(self, query: Query) -> AnalysedQuery:
         """Without its wording, which a known rule and target does not need."""
-        return AnalysedQuery(query, structure_of(query.text, self._roles))
+        return AnalysedQuery(query, self._structure(query.text, query.by_machine))
 
     def worded(self, analysed: AnalysedQuery, *, embed: bool = True) -> AnalysedQuery:
         return replace(analysed, wording=self._wording(parts_of(analysed.query.text), embed))
@@ -113,7 +113,9 @@ class Analyser:
             imported=episode.review == "imported",
             recurrence_of=episode.recurrence_of,
             successor=episode.superseded_by,
-            structure=structure_of(quoted_alert(episode.title, episode.symptoms), self._roles),
+            structure=self._structure(
+                quoted_alert(episode.title, episode.symptoms), is_from_alert(episode.incident_id)
+            ),
             wordings=tuple(Wording(some, vector, template) for some in terms),
         )
 
@@ -131,6 +133,9 @@ class Analyser:
             structure=structure_of(lesson.wording, self._roles),
             wordings=(self._alert(lesson.wording),),
         )
+
+    def _structure(self, text: str, is_an_alert: bool) -> Structure:
+        return (structure_of if is_an_alert else pasted_structure_of)(text, self._roles)
 
     def _alert(self, text: str) -> Wording:
         return self._wording(parts_of(text))

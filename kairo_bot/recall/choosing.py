@@ -14,7 +14,7 @@ from kairo_bot.structure.comparing import renamed
 from kairo_bot.structure.evidence import words_of
 
 FEWEST_SIGNS = 2  # Words of the alert that only one cause has had, for the evidence to pick it.
-NEARLY_COPIED = 0.3  # `coverage` below which two texts cannot be one template's.
+LONGEST_UNMARKED_ALERT = 200  # Characters. A longer text that is not laid out as an alert is a log or a report.
 NOT_STRONG = STRONG - 0.01
 
 
@@ -114,10 +114,12 @@ def _omits_the_condition(view: View, best: Candidate) -> bool:
 
 
 def _with_renamed(view: View, best: Candidate) -> Candidate:
-    """A text that repeats the precedent but for a name is about something else."""
-    if best.comparison.rule != "unknown" or best.comparison.differences or best.signals["coverage"] < NEARLY_COPIED:
+    """An alert that repeats the precedent but for a name is about something else. A log names things at random."""
+    alert = view.analysed.structure
+    is_alert = alert.by_machine or len(view.analysed.query.text) <= LONGEST_UNMARKED_ALERT
+    if best.comparison.rule != "unknown" or best.comparison.differences or not is_alert:
         return best
-    swaps = tuple(renamed(best.hit.source.structure, view.analysed.structure))
+    swaps = tuple(renamed(best.hit.source.structure, alert))
     return replace(best, comparison=best.comparison._replace(differences=swaps))
 
 

@@ -16,6 +16,7 @@ from kairo_bot.structure.labels import label_of, service_of
 from kairo_bot.structure.values import environments_in, is_measurement, roles_in
 
 SHARED_EVIDENCE = 0.5  # Of the shorter description's words. With less, the same rule may be saying something new.
+REWORDED = 0.6  # `coverage` from which two titles in words may name one rule.
 ACCEPTED_VALUES = 2  # A label stops mattering for a rule once people have accepted this many other values of it.
 MOST_LESSONS = 40  # The newest.
 
@@ -59,10 +60,7 @@ def _one_for_each_problem(view: View, candidates: Sequence[Candidate]) -> list[C
         known, then = best.get(candidate.hit.problem), candidate.hit.source.structure
         if known and (known.kinship == Kinship.REPEAT or not alert.rule):
             continue
-        # A person's title is no proof of a rule, and one error can set off several rules.
-        is_apart = (
-            then.by_machine and alert.by_machine and have_other_rules(then, alert) and not _share_an_error(then, alert)
-        )
+        is_apart = _is_another_rule(candidate, alert)
         if is_apart and telling().isdisjoint(label.exact for label in then.labels):
             candidate.kinship = Kinship.UNRELATED
         else:
@@ -71,6 +69,14 @@ def _one_for_each_problem(view: View, candidates: Sequence[Candidate]) -> list[C
         if not known or (candidate.comparison.rule == "same" and _nearness(candidate) < _nearness(known)):
             best[candidate.hit.problem] = candidate
     return list(best.values())
+
+
+def _is_another_rule(candidate: Candidate, alert: Structure) -> bool:
+    """For certain. A person's title is no proof, a title in words may be reworded, and an error may set off two."""
+    then = candidate.hit.source.structure
+    if not (then.by_machine and alert.by_machine and have_other_rules(then, alert)) or _share_an_error(then, alert):
+        return False
+    return (then.rule_is_named and alert.rule_is_named) or candidate.signals["coverage"] < REWORDED
 
 
 def _comparison(view: View, candidate: Candidate) -> Comparison:

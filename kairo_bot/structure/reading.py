@@ -32,6 +32,11 @@ _MARKED = re.compile(
     r"|^(?::[a-z][a-z0-9_+-]{1,40}:|[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff])",
     re.I | re.M,
 )
+_ALERT_STATE = re.compile(
+    r"\[(?:firing|(?:re-)?triggered|alerting|resolved|recovered|alarm|p[0-5])\b|\bCloudWatch Alarm \|"
+    r"|\A\W*(?:\w+: )?(?:#\d+|firing|(?:re-)?triggered|alarm|alert|problem): ",
+    re.I,
+)
 _PRODUCT = re.compile(r"^\w+ (?:alarm|alert|monitor) \| ", re.I)
 _TOKEN = re.compile(r"""[<>]|[^\s,;{}()\[\]"'`|<>]+""")
 _BRACKETS = re.compile(r"(?:^| )\(((?:[^()]|\([^()]*\))*)\)?$")
@@ -47,7 +52,7 @@ def structure_of(text: str, roles: Roles = (), *, by_machine: bool = False) -> S
 def _structure_of(text: str, roles: Roles, by_machine: bool) -> Structure:
     lines = [line for line in text.split("\n")[:MAX_LINES] if line.strip()]
     if not lines or not (by_machine or _opens_with_a_rule(lines[0])):
-        return Structure(evidence=text[:LONGEST_EVIDENCE], has_more=len(text) > LONGEST_EVIDENCE)
+        return _as_text(text)
     title, body = _title_and_body(lines, by_machine)
     title, pairs = _without_pairs(title)
     fields, sentences = fields_and_sentences(body, roles)
@@ -69,12 +74,19 @@ def _structure_of(text: str, roles: Roles, by_machine: bool) -> Structure:
     return Structure(
         rule,
         tuple(dict.fromkeys(labels + beside))[:MAX_LABELS],
-        evidence[:LONGEST_EVIDENCE],
+        _opening(evidence),
         by_machine,
         rule_is_named=is_named,
         lists_all_labels=(has_list and len(fields) > 1) or bool(title.tail),
         has_more=len(evidence) > LONGEST_EVIDENCE or text.count("\n") >= MAX_LINES,
     )
+
+
+def pasted_structure_of(text: str, roles: Roles = ()) -> Structure:
+    """For a text that a person may have written. An emoji, a log level or a few fields do not make it an alert."""
+    found = structure_of(text, roles)
+    is_certain = found.rule_is_named or not found.rule or _ALERT_STATE.search(text[:MAX_LINE])
+    return found if is_certain else _as_text(text)
 
 
 def quoted_alert(title: str, symptoms: tuple[str, ...]) -> str:
@@ -96,6 +108,15 @@ def is_laid_out(text: str) -> bool:
     names = {field_name(field[1]) for line in top if (field := FIELD.fullmatch(line))} - {"error", "note"}
     known = [name for name in names if name in OTHER_RULE_NAMES or STATE_FIELD.fullmatch(name) or role_of(name)]
     return len(known) > 1 or any("alertname" in line for line in top)
+
+
+def _as_text(text: str) -> Structure:
+    return Structure(evidence=_opening(text), has_more=len(text) > LONGEST_EVIDENCE)
+
+
+def _opening(text: str) -> str:
+    """Cut between words, as half of a word would look like another name."""
+    return text if len(text) <= LONGEST_EVIDENCE else text[:LONGEST_EVIDENCE].rpartition(" ")[0]
 
 
 def _opens_with_a_rule(line: str) -> bool:

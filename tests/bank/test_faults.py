@@ -58,7 +58,8 @@ async def test_a_private_channels_alerts_are_not_sent_to_the_bank(hindsight, sta
 
 async def test_a_reply_does_not_wait_for_the_bank_and_is_edited_when_it_answers(hindsight, start):
     bot = await start(hindsight_base_url=hindsight.url, hindsight_deadline_ms=2000)
-    hindsight.results = [{"id": "1", "text": "The mailer pins its own CA bundle", "type": "world"}]
+    scores = {"final": 0.9, "semantic": 0.9}
+    hindsight.results = [{"id": "1", "text": "The mailer pins its own CA bundle", "type": "world", "scores": scores}]
     hindsight.answering.clear()
 
     post = await bot.reply_to(alert(*NOVEL))

@@ -140,3 +140,19 @@ def test_a_write_up_of_a_sibling_rule_is_only_a_lead(memory):
 
     assert memory.ask(says.format("Dropped", "dropped by the collector")).verdict == "strong_match"
     assert memory.ask(says.format("Refused", "refused at intake by the collector")).verdict == "possible_match"
+
+
+def test_a_write_up_with_a_few_fields_is_still_matched_as_text(memory):
+    says = "Twilio rejects every OTP with a 21610 unsubscribed recipient error"
+    memory.add(
+        "OTP", f"The night nobody could log in\nService: notify-api\nSeverity: SEV2\n{says}", root_cause="A bad list"
+    )
+
+    assert memory.ask(f"[FIRING:1] OtpRejected (prod notify-api)\n{says}").root_cause == "A bad list"
+
+
+def test_a_person_who_opens_with_an_emoji_is_not_a_monitor(taught):
+    assert (
+        taught.ask(":rotating_light: ledger-api keeps restarting, looks like a migration lock").root_cause
+        == "A migration lock"
+    )
