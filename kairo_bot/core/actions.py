@@ -24,11 +24,13 @@ _SAME_WORD = {
     for stem in stems
 }
 _DESTROYS = re.compile(
-    r"\b(?:delet|drop|truncat|wip(?:e|ing)|eras|purg|flush|destroy|prun|remov|clear|empt(?:y|ied)|discard|(?:re)?format"
-    r"|re-?creat|re-?init|re-?seed|re-?imag|re-?clon|restor|reset|overwr|terminat|shred|mkfs|(?:rm|del|rmdir|dd)\b)",
+    r"(?<![a-z])(?:delet|drop|truncat|wip(?:e|ing)|eras|purg|flush|destroy|prun|remov|clear|empt(?:y|ied)|discard"
+    r"|(?:re)?format|re-?creat|re-?init|re-?seed|re-?imag|re-?clon|re-?buil|re-?provision|replac|restor|reset|rewind"
+    r"|overwr|terminat"
+    r"|uninstall|decommission|tear|shred|mkfs|basebackup|down (?:-v|--vol)|-force|(?:rm|del|rmdir|dd)\b)",
     re.IGNORECASE,
 )
-_HARMLESS = re.compile(r"\b(?:delet\w+|remov\w+|terminat\w+|re-?creat\w+) (?:\S+ ){0,2}pods?\b", re.IGNORECASE)
+_HARMLESS = re.compile(r"\b(?:delet|remov|terminat|re-?creat|replac)\w+ (?:\S+ ){0,2}pods?(?: \S+)?\W*$", re.IGNORECASE)
 _FILLER = frozenset(terms_of("all again already also just try tried some any my manually please").words)
 NEGATIONS = frozenset(terms_of("no not never don't without stop disable off").words)
 

@@ -36,7 +36,7 @@ class Advice(Model):
     result: str | None = None
     conditions: str | None = None
     is_lead: bool = Field(False, description="It worked for a possible match only.")
-    elsewhere: bool = Field(False, description="It worked for another rule or target only.")
+    elsewhere: bool = Field(False, description="It was tried for another rule or target only.")
     changed_since: Change | None = Field(None, description="A later change to a setting that it names.")
 
 

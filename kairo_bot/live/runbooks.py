@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from kairo_bot.core.episode import Episode, derived_id
 from kairo_bot.core.errors import Unavailable
+from kairo_bot.core.structure import Structure
 from kairo_bot.core.terms import terms_of
 from kairo_bot.importing import find_files
 from kairo_bot.importing.content import decode
-from kairo_bot.structure.comparing import rule_key
+from kairo_bot.structure.comparing import family_key, rule_key
+from kairo_bot.structure.evidence import words_of
 from kairo_bot.structure.rules import is_identifier
 
 LONGEST = 200_000  # Bytes that are read of each.
@@ -77,10 +79,24 @@ def read(folder: Path, path: str) -> tuple[Runbook, Episode]:
     return Runbook(path, episode.title, hashlib.sha256(content).hexdigest()[:7], changed_at, names), episode
 
 
-def by_rule(books: Iterable[Runbook]) -> dict[str, Runbook]:
-    """A file named for a rule wins over one that has a section for it."""
-    named = sorted(((at, rule_key(name), book) for book in books for at, name in enumerate(book.names)), reverse=True)
-    return {key: book for _, key, book in named}
+def by_rule(books: Iterable[Runbook]) -> dict[str, list[Runbook]]:
+    found: dict[str, list[Runbook]] = {}
+    for book in books:
+        for key in set(map(rule_key, book.names)):
+            found.setdefault(key, []).append(book)
+    return found
+
+
+def pick(books: list[Runbook], alert: Structure) -> Runbook | None:
+    """Of several for one rule: the one whose path the alert names, or else the only file that is named for it."""
+    said = words_of(" ".join([alert.evidence, *(label.value for label in alert.target)]))
+
+    def fit(book: Runbook) -> tuple[int, bool]:
+        is_its_file = family_key(book.names[0]) == family_key(alert.rule)
+        return len(said.intersection(terms_of(book.path).words)), is_its_file
+
+    best, *others = sorted(books, key=fit, reverse=True)
+    return None if others and fit(others[0]) == fit(best) else best
 
 
 def is_for_a_sibling(book: Runbook, rule: str) -> bool:

@@ -34,7 +34,7 @@ class LiveSources:
         """By source: `catalogue`, `runbooks`, or a vendor's name."""
         self.skipped: dict[str, list[str]] = {}
         self._runbooks: dict[str, Runbook] = {}
-        self._by_rule: dict[str, Runbook] = {}
+        self._by_rule: dict[str, list[Runbook]] = {}
         self._stamps: dict[str, Stamp] = {}
         self._index: Index | None = None
         self._refreshing = asyncio.Lock()
@@ -69,8 +69,9 @@ class LiveSources:
         if not self._index or not settings:
             return None
         rule = analysed.structure.rule
-        found = self._by_rule.get(rule_key(rule)) or self._by_rule.get(family_key(rule)) if rule else None
-        if not found:
+        if named := rule and (self._by_rule.get(rule_key(rule)) or self._by_rule.get(family_key(rule))):
+            found = runbooks.pick(named, analysed.structure)
+        else:
             ranking = self._index.rank(analysed, now=now)
             found = None if ranking.verdict == "no_match" else self._runbooks.get(ranking.problems[0].incident_id)
             if found and analysed.structure.by_machine and runbooks.is_for_a_sibling(found, rule):

@@ -8,38 +8,35 @@ from kairo_bot.core.brief import Advice
 from kairo_bot.core.page import Line, Section, Span, aside, bold, code, line, section
 from kairo_bot.prose.words import day, one_line, results_of
 
-_LONGEST_STEP = 300
-_LONGEST_COMMAND = 1_500  # Half of a command is worse than none, so a longer one is left out.
+_LONGEST_STEP = 1_500  # Past it, a step is cut short as prose, since half of a command is worse than none.
 _PROGRAMS = (
     "kubectl|helm|docker|systemctl|journalctl|redis-cli|psql|mysql|aws|gcloud|az|terraform|git|curl|sudo|rm|argocd"
     r"|flux|nomad|etcdctl|rabbitmqctl|patronictl|crictl|nodetool|kafka-[\w.-]+|pg_\w+|\./[\w./-]+"
 )
-# In backticks; or bare, from a known program to the end of the clause.
-_COMMAND = re.compile(
-    r"```\n?(.+?)\n?```|`([^`]+)`"
-    rf"|(?:^|(?<=[Rr]un )|(?<=[Rr]an )|(?<=: )|(?<=with )|(?<=\$ ))((?:{_PROGRAMS}) (?:'[^']*'|\"[^\"]*\"|[^'\"])+?)"
-    r"(?=$|[,.] |\.$| (?:and|then|to|on|for|so|because|after|until|which) )",
-    re.DOTALL,
+_QUOTED = re.compile(r"```\n?(.+?)\n?```|`([^`]+)`", re.DOTALL)
+_BARE = re.compile(rf"((?:[Rr][ua]n:? |\$ )?)((?:{_PROGRAMS}) .+)")
+_STRINGS = re.compile(r"'[^']*'|\"[^\"]*\"")
+_PROSE = re.compile(
+    r"\w[,.](?: |$)| (?:a|an|and|the|then|to|on|in|of|for|with|so|is|was|had|about|because|after|until)\b(?![-./])"
 )
 
 
 def with_code(text: str) -> list[Span | str]:
-    """The text on one line, except that each command is exactly as it was written."""
+    """Commands are those in backticks, or a step that is nothing else. Where that is unclear, it all stays text."""
+    if len(text) > _LONGEST_STEP:
+        return [one_line(text, _LONGEST_STEP)]
+    if (bare := _BARE.fullmatch(text)) and "`" not in text and not _PROSE.search(_STRINGS.sub("", bare[2])):
+        return [bare[1], code(bare[2])]
     parts: list[Span | str] = []
     at = 0
-    for found in _COMMAND.finditer(text, 0, 4 * _LONGEST_COMMAND):
-        command = next(filter(None, found.groups()))
-        is_whole = len(command) <= _LONGEST_COMMAND and found.end() < 4 * _LONGEST_COMMAND
-        parts += [
-            re.sub(r"\s+", " ", text[at : found.start()])[:_LONGEST_STEP],
-            code(command) if is_whole else aside("(a long command)"),
-        ]
+    for found in _QUOTED.finditer(text):
+        parts += [text[at : found.start()].replace("\n", " "), code(found[1] or found[2])]
         at = found.end()
-    return [*parts, " " * (bool(at) and text[at : at + 1].isspace()) + one_line(text[at:], _LONGEST_STEP)]
+    return [*parts, text[at:].replace("\n", " ")]
 
 
 def is_risky(advice: Advice) -> bool:
-    return (advice.elsewhere or advice.is_lead) and destroys_data(advice.text)
+    return bool(advice.worked or advice.partial) and (advice.elsewhere or advice.is_lead) and destroys_data(advice.text)
 
 
 def steps(heading: str, advice: Sequence[Advice], most: int) -> list[Section]:

@@ -12,6 +12,7 @@ from kairo_bot.prose.words import BOUNDARIES, count, day, duration, facts, one_l
 
 MOST_STEPS = 5
 MOST_ITEMS = 3
+_MOST_CAUSES = 5
 _VERDICTS = {"strong_match": "Strong match", "possible_match": "Possible match", "no_match": "No match"}
 
 
@@ -37,7 +38,7 @@ def describe(brief: Brief, now: datetime, lead: Sequence[Section] = (), all_trie
     no_fix = "Every known fix has been tried." if all_tried else "No fix was recorded."
     if brief.fix_only_on:
         no_fix = f"Not shown: the fix was recorded as only for {one_line(', '.join(brief.fix_only_on))}."
-    is_open = brief.verdict != "strong_match" and any(match.rival for match in brief.matches)
+    is_open = _has_several_causes(brief)
     heading = "RESOLUTION" + (", for the first cause" if is_open else ", as a lead" * (brief.verdict != "strong_match"))
     return [
         *say(
@@ -63,10 +64,16 @@ def notification(brief: Brief) -> str:
     """What a phone shows before Slack is opened. A risky step needs its warning, so it is not shown here."""
     fix = next(iter(brief.resolution), None)
     first = None
-    if fix and not is_risky(fix) and not brief.members:
+    if _has_several_causes(brief):
+        first = "It has had several causes."
+    elif fix and not is_risky(fix) and not brief.members:
         first = f"{'Worked there' if fix.elsewhere else 'Worked last time'}: {one_line(fix.text, 160)}"
     parts = [headline(brief) + ".", *(as_text(say(each)) for each in _differences(brief)), first]
     return " ".join(filter(None, parts))
+
+
+def _has_several_causes(brief: Brief) -> bool:
+    return brief.verdict != "strong_match" and any(match.rival for match in brief.matches)
 
 
 def _differences(brief: Brief) -> list[Line]:
@@ -105,8 +112,8 @@ def _members(brief: Brief) -> list[Section]:
 
 def _causes(brief: Brief, best: Match, now: datetime, is_open: bool) -> list[Section]:
     if is_open:
-        causes = [best, *(match for match in brief.matches if match.rival)][: MOST_ITEMS + 1]
-        heading = f"ROOT_CAUSE: {len(causes)} causes so far, and the alert does not say which"
+        causes = [best, *(match for match in brief.matches if match.rival)][:_MOST_CAUSES]
+        heading = f"ROOT_CAUSE: {len(causes)}{' or more' * (len(causes) == _MOST_CAUSES)} causes so far, and the alert does not say which"
         return section(heading, [other_cause(match, now, with_fix=match is not best) for match in causes], "steps")
     cause = brief.root_cause and line(one_line(brief.root_cause, 420), aside(f" · {brief.root_cause_from}"))
     return section("ROOT_CAUSE, last time", [cause or "Not recorded."])

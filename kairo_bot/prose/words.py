@@ -60,7 +60,7 @@ def results_of(advice: Advice) -> str:
     results = {outcome: getattr(advice, outcome, 0) for outcome in OUTCOMES}
     (best, times), *others = [each for each in results.items() if each[1]] or [("unknown", 1)]
     total = sum(results.values())
-    is_unproven = (advice.elsewhere or advice.is_lead) and best in ("worked", "partial")
+    is_unproven = (advice.elsewhere or advice.is_lead) and best != "harmful"
     where = " there" if advice.elsewhere else " that time" if total == 1 else " before,"
     lead = (OUTCOMES[best].partition(" ")[2] + where if is_unproven else OUTCOMES[best]) + (
         f" {times} of {total} times" if total > 1 else ""

@@ -107,6 +107,7 @@ class Analyser:
             region=_folded(episode.region),
             boundary=episode.classification,
             cause=cause_key(cause),
+            fix=cause_key(next(iter(fixes), None)),
             codes=error_codes("\n".join([title, *lines, *parts.asides, cause, *chain.from_iterable(pages)])),
             advises=bool(episode.actions or episode.follow_ups or episode.fixed_at),
             documented=bool(pages),

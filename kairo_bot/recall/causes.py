@@ -5,6 +5,7 @@ from functools import lru_cache
 from kairo_bot.core.actions import NEGATIONS, key_words, same_action
 from kairo_bot.core.episode import Episode
 from kairo_bot.core.terms import terms_of
+from kairo_bot.recall.entries import Entry
 from kairo_bot.recall.excerpts import LONGEST_LINE
 from kairo_bot.recall.thesaurus import Thesaurus
 
@@ -24,6 +25,13 @@ def cause_key(cause: str | None) -> str:
 def same_cause(key: str, other_key: str) -> bool:
     ours, theirs = set(key.split()), set(other_key.split())
     return _overlap(ours, theirs) >= SAME_CAUSE and ours.isdisjoint(NEGATIONS) == theirs.isdisjoint(NEGATIONS)
+
+
+def have_one_cause(one: Entry, other: Entry) -> bool:
+    """ "Log files filled the volume" is nearly "WAL files filled the volume", but their fixes tell them apart."""
+    ours, theirs = set(one.cause.split()), set(other.cause.split())
+    fixes_agree = not (one.fix and other.fix) or same_cause(one.fix, other.fix)
+    return same_cause(one.cause, other.cause) and (ours <= theirs or theirs <= ours or fixes_agree)
 
 
 def compete(one: Episode, other: Episode) -> bool:

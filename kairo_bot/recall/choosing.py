@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kairo_bot.core.terms import terms_of
 from kairo_bot.recall.candidates import Candidate, Kinship, View
-from kairo_bot.recall.causes import same_cause
+from kairo_bot.recall.causes import have_one_cause
 from kairo_bot.recall.entries import hashes, term_hash
 from kairo_bot.recall.scoring import CLOSE, POSSIBLE, REPEAT, STRONG, lead, score
 from kairo_bot.recall.sources import explanation, has_another_code, with_repeats
@@ -46,8 +46,8 @@ def _among_repeats(view: View, repeats: list[Candidate], candidates: Sequence[Ca
     """One rule and target may have had several causes. The match is strong only if the evidence picks one."""
     causes: list[list[Candidate]] = []
     for repeat in repeats:
-        if cause := _cause(view, repeat):
-            known = next((each for each in causes if same_cause(cause, _cause(view, each[0]))), None)
+        if explanation(view, repeat):
+            known = next((each for each in causes if _agree(view, repeat, each[0])), None)
             if known:
                 known.append(repeat)
             else:
@@ -125,10 +125,15 @@ def _with_renamed(view: View, best: Candidate) -> Candidate:
 
 def _close_rivals(view: View, best: Candidate, others: Sequence[Candidate]) -> list[Candidate]:
     explained = explanation(view, best) or explanation(view, *with_repeats(view, [best, *others]))
-    ours = explained.cause if explained else ""
     close = (each for each in others if best.strength - each.strength <= CLOSE and each.hit is not best.hit)
     near = [each for each in close if each.kinship in (best.kinship, Kinship.WORDING, Kinship.SAME_RULE)][:4]
-    return [each for each in near if ours and (theirs := _cause(view, each)) and not same_cause(ours, theirs)]
+    causes = ((each, explanation(view, each)) for each in near)
+    return [each for each, theirs in causes if explained and theirs and not have_one_cause(explained, theirs)]
+
+
+def _agree(view: View, one: Candidate, other: Candidate) -> bool:
+    ours, theirs = explanation(view, one), explanation(view, other)
+    return bool(ours and theirs and have_one_cause(ours, theirs))
 
 
 def _cause(view: View, candidate: Candidate) -> str:

@@ -36,7 +36,7 @@ def compose(ranking: Ranking, episodes: Mapping[str, Episode], *, no_recent_chan
     # One rule and target with two causes is a precedent for neither.
     verdict = "possible_match" if competing and ranking.is_repeat else ranking.verdict
     advice = plan(agreeing, no_recent_changes=no_recent_changes)
-    limited = [episode for episode in agreeing if not names_all(ranking.alert, episode.fix_only_on)]
+    limited = [episode for episode in agreeing if not names_all(ranking.structure, ranking.alert, episode.fix_only_on)]
     is_proven = verdict == "strong_match" and not (limited or ranking.elsewhere)
     offered = [episode for episode in agreeing if episode not in limited]
     fixes = advice.resolution if is_proven else _fixes(offered, ranking, verdict)
@@ -68,7 +68,10 @@ def compose(ranking: Ranking, episodes: Mapping[str, Episode], *, no_recent_chan
         root_cause_from=explained.incident_id if explained else None,
         resolution=fixes,
         fix_only_on=limited[0].fix_only_on if limited and not fixes else (),
-        skip=advice.skip,
+        skip=tuple(
+            each.model_copy(update={"elsewhere": ranking.elsewhere.issuperset(each.incident_ids)})
+            for each in advice.skip
+        ),
         avoid=plan(precedents).avoid if competing else advice.avoid,  # the cause may be the other one
         follow_ups=follow_ups(agreeing),
         citations=tuple(Citation(**_cite(episodes[name])) for name in cited if name and name in episodes),

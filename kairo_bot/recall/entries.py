@@ -53,6 +53,7 @@ class Entry:
     region: str | None = None
     boundary: Boundary = "unknown"
     cause: str = ""  # its `cause_key`
+    fix: str = ""  # the `cause_key` of its first step that worked
     codes: Sequence[str] = ()  # its `error_codes`
     advises: bool = False
     imported: bool = False

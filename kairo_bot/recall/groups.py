@@ -12,7 +12,7 @@ def for_group(whole: Brief, members: Mapping[str, Brief], total: int) -> Brief:
     """The brief of the member with the surest precedent. It is strong only if every member has that precedent."""
     ranked = sorted(members.items(), key=lambda pair: get_args(Verdict).index(pair[1].verdict))
     first = ranked[0][1]
-    if whole.verdict == "strong_match" and first.verdict != "strong_match":
+    if whole.verdict == "strong_match" and first.verdict != "strong_match" and total == len(members):
         return whole  # This very group has been seen before.
     answers = {(brief.verdict, brief.precedent and brief.precedent.problem_id) for brief in members.values()}
     if not first.precedent or (answers == {("strong_match", first.precedent.problem_id)} and total == len(members)):

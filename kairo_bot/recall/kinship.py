@@ -54,7 +54,7 @@ def best_of_each_problem(view: View, hits: Sequence[Hit]) -> list[Candidate]:
 def _one_for_each_problem(view: View, candidates: Sequence[Candidate]) -> list[Candidate]:
     """The first of each; but where a problem has had the alert's rule, the nearest such firing stands for it."""
     alert = view.analysed.structure
-    telling = cache(lambda: {label.exact for label in alert.labels if view.corpus.targets.is_telling(label)})
+    telling = cache(lambda: {label.exact for label in alert.labels if view.corpus.targets.is_telling(label, view.sees)})
     best: dict[Problem, Candidate] = {}
     for candidate in candidates:
         known, then = best.get(candidate.hit.problem), candidate.hit.source.structure
@@ -83,7 +83,7 @@ def _comparison(view: View, candidate: Candidate) -> Comparison:
     then, now = candidate.hit.source.structure, view.analysed.structure
     comparison = compare(then, now, members_matter=members_matter(candidate.hit.problem, now))
     is_settled = comparison.differences or (then.lists_all_labels and now.lists_all_labels)
-    services = () if is_settled else _another_service(view, candidate)
+    services = () if is_settled else _another_service_or_region(view, candidate)
     return comparison._replace(differences=services) if services else comparison
 
 
@@ -146,7 +146,9 @@ def _has_same_workload(view: View, then: Structure, comparison: Comparison) -> b
     common = [label for label in (*then.labels, *now.labels) if label.exact in both]
     # Where only one of the two has label names, it says what a value is.
     ignored = {label.exact for label in common if label.role in ("plumbing", "place") or label.name == "job"}
-    shared = [label for label in common if label.exact not in ignored and view.corpus.targets.is_telling(label)]
+    shared = [
+        label for label in common if label.exact not in ignored and view.corpus.targets.is_telling(label, view.sees)
+    ]
     if comparison.rule != "other" or not shared:
         return bool(shared)
     ours, theirs = ({x.stem for x in each.target if x.exact not in both and x.name != "job"} for each in (now, then))
@@ -168,14 +170,20 @@ def _errors(evidence: str) -> set[object]:
     return {*errors_in(evidence), *(code for code in error_codes(evidence) if not code.startswith("http:"))}
 
 
-def _another_service(view: View, candidate: Candidate) -> tuple[Swap, ...]:
-    """A write-up has no labels, but may have a service."""
-    query, alert, theirs = view.analysed.query, view.analysed.structure, candidate.hit.episode.services
-    service = (alert.by_machine or query.by_machine) and (query.service or service_of(alert.labels))
-    if not service or not theirs or service.casefold() in theirs or candidate.hit.source.kind == "accept":
+def _another_service_or_region(view: View, candidate: Candidate) -> tuple[Swap, ...]:
+    """A write-up has no labels, nor has an alert from the API, but they may have these two."""
+    query, alert, episode = view.analysed.query, view.analysed.structure, candidate.hit.episode
+    if not (alert.by_machine or query.by_machine) or candidate.hit.source.kind == "accept":
         return ()
-    is_mentioned = any(name in query.text.casefold() for name in theirs)
-    return () if is_mentioned else (Swap(label_of("service", theirs[0]), label_of("service", service)),)
+    fields = {
+        "service": (episode.services, query.service or service_of(alert.labels)),
+        "region": ([episode.region] if episode.region else [], query.region),
+    }
+    return tuple(
+        Swap(label_of(name, theirs[0]), label_of(name, ours))
+        for name, (theirs, ours) in fields.items()
+        if ours and theirs and not any(each == ours.casefold() or each in query.text.casefold() for each in theirs)
+    )
 
 
 def _with_learned_labels(view: View, candidates: list[Candidate]) -> list[Candidate]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from kairo_bot.core.brief import Verdict, Vote
 from kairo_bot.core.episode import Boundary
-from kairo_bot.core.structure import Difference
+from kairo_bot.core.structure import Difference, Structure
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,7 @@ class Ranking:
     vote: Vote = field(default_factory=Vote)
     differences: tuple[Difference, ...] = ()
     alert: str = ""
+    structure: Structure = Structure()
     is_repeat: bool = False  # The precedent has the alert's rule and target.
     elsewhere: frozenset[str] = frozenset()  # The precedents that had another rule or target.
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from kairo_bot.recall.candidates import Candidate, Kinship, View
-from kairo_bot.recall.causes import same_cause
+from kairo_bot.recall.causes import have_one_cause
 from kairo_bot.recall.codes import codes_differ, error_codes
 from kairo_bot.recall.entries import Entry
 from kairo_bot.recall.excerpts import LONGEST_REPORT
@@ -64,7 +64,7 @@ def with_repeats(view: View, candidates: Sequence[Candidate]) -> list[Candidate]
     if not explanation(view, best):
         sources += _first_copy(view, best, [c for c in near if explanation(view, c)])
     if ours := explanation(view, *sources):
-        sources += [c for c in near if (theirs := explanation(view, c)) and same_cause(ours.cause, theirs.cause)]
+        sources += [c for c in near if (theirs := explanation(view, c)) and have_one_cause(ours, theirs)]
     if not any(advises(view, source) for source in sources):
         sources += _first_copy(view, best, [c for c in near if advises(view, c) and not explanation(view, c)])
     return list(dict.fromkeys(sources))

@@ -8,7 +8,8 @@ from kairo_bot.core.structure import Label, Structure
 from kairo_bot.recall.entries import Entry
 from kairo_bot.structure.comparing import rule_key
 
-MOST_FOUND = 24  # The newest.
+MOST_FOUND = 24  # Of other targets, the newest.
+MOST_REPEATS = 100  # Of the alert's own target.
 MOST_RULES = 3  # A value that more rules than this have fired on names a place, and not a workload.
 
 
@@ -34,28 +35,38 @@ class Targets:
 
     def of_rule(self, alert: Structure, wanted: Callable[[Entry], bool]) -> list[Entry]:
         """Those whose target is most like the alert's: each value, rarest first, narrows them while any are left."""
-        of_rule = self._by_rule.get(rule_key(alert.rule), {})
-        pool = None
+        pool, has_every_value = self._by_rule.get(rule_key(alert.rule), {}), True
         for entries in sorted((self._by_value.get(label.stem, {}) for label in alert.target), key=len):
-            shorter, longer = sorted((entries, pool or of_rule), key=len)
-            pool = {entry: None for entry in shorter if entry in longer and wanted(entry)} or pool
-        return list(islice(filter(wanted, reversed(pool or of_rule)), MOST_FOUND))
+            shorter, longer = sorted((entries, pool), key=len)
+            narrowed = {entry: None for entry in shorter if entry in longer and wanted(entry)}
+            pool, has_every_value = narrowed or pool, has_every_value and bool(narrowed)
+        newest = filter(wanted, reversed(pool))
+        if not has_every_value:
+            return list(islice(newest, MOST_FOUND))
+        found = list(islice(newest, MOST_REPEATS))
+        older = {entry.cause: entry for entry in newest}  # No cause is hidden by many newer firings.
+        return found + list(islice(older.values(), MOST_FOUND))
 
     def of_workload(self, alert: Structure, wanted: Callable[[Entry], bool]) -> list[Entry]:
-        found = [self._by_value.get(label.exact, {}) for label in alert.labels if self.is_telling(label)]
+        found = [self._by_value.get(label.exact, {}) for label in alert.labels if self.is_telling(label, wanted)]
         return [entry for entries in found for entry in islice(filter(wanted, reversed(entries)), MOST_FOUND // 4)]
 
     def accepted(self, alert: Structure) -> Iterator[Entry]:
         """The alerts of this rule that people accepted, newest first."""
         return (entry for entry in reversed(self._by_rule.get(rule_key(alert.rule), {})) if entry.kind == "accept")
 
-    def is_telling(self, label: Label) -> bool:
+    def is_telling(self, label: Label, wanted: Callable[[Entry], bool]) -> bool:
         """Whether two rules that share this value are likely to be about one thing."""
         if not label.exact or label.role not in ("workload", "member", "target") or label.exact.isdigit():
             return False
-        newest = islice(reversed(self._by_value.get(label.exact, {})), 4 * MOST_FOUND)
-        is_service = label.role == "workload" and label.name != "job"
-        return is_service or len({entry.structure.rule for entry in newest}) <= MOST_RULES
+        if label.role == "workload" and label.name != "job":
+            return True
+        rules = set()
+        for entry in islice(filter(wanted, reversed(self._by_value.get(label.exact, {}))), MOST_REPEATS):
+            rules.add(entry.structure.rule)
+            if len(rules) > MOST_RULES:
+                return False
+        return True
 
     def _lists_of(self, structure: Structure) -> Iterator[dict[Entry, None]]:
         if structure.rule:

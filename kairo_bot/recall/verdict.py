@@ -11,7 +11,7 @@ from kairo_bot.core.episode import Boundary
 from kairo_bot.core.structure import Difference, Role
 from kairo_bot.core.terms import surface_forms
 from kairo_bot.recall.candidates import Candidate, Kinship, View
-from kairo_bot.recall.causes import same_cause
+from kairo_bot.recall.causes import have_one_cause
 from kairo_bot.recall.choosing import Choice, choose
 from kairo_bot.recall.entries import Entry, hashes, term_hash
 from kairo_bot.recall.ranking import Ranked, Ranking
@@ -59,7 +59,8 @@ def decide(view: View, candidates: Sequence[Candidate]) -> Ranking:
         tuple(entry.incident_id for entry in quoted),
         boundary,
         vote,
-        differences=_shown(best.comparison.differences),
+        differences=_shown(_differences(view, best)),
+        structure=view.analysed.structure,
         alert=view.analysed.query.text,
         is_repeat=best.kinship == Kinship.REPEAT,
         elsewhere=frozenset(entry.incident_id for entry in quoted if _was_elsewhere(view, entry, best)),
@@ -96,6 +97,13 @@ def _shared_terms(view: View, candidate: Candidate, terms: list[tuple[int, str]]
     return _without_parts([form for key, form in terms if key in theirs])
 
 
+def _differences(view: View, best: Candidate) -> Sequence[Swap]:
+    """From the episode's own target, where its fix was tried, and not from one that was only accepted for it."""
+    if best.hit.source.kind == "accept" and best.hit.episode.structure.rule:
+        return compare(best.hit.episode.structure, view.analysed.structure).differences or best.comparison.differences
+    return best.comparison.differences
+
+
 def _was_elsewhere(view: View, entry: Entry, best: Candidate) -> bool:
     if entry is best.hit.source:
         return bool(best.comparison.differences)
@@ -122,7 +130,7 @@ def _times(view: View, candidate: Candidate, ranked: Sequence[Candidate]) -> int
     if candidate.kinship != Kinship.REPEAT or not (cause := explanation(view, candidate)):
         return None
     repeats = (each for each in ranked if each.kinship == Kinship.REPEAT)
-    alike = (each for each in repeats if (other := explanation(view, each)) and same_cause(cause.cause, other.cause))
+    alike = (each for each in repeats if (other := explanation(view, each)) and have_one_cause(cause, other))
     return sum(len(view.episodes(each.hit.problem)) for each in alike)
 
 

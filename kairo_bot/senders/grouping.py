@@ -20,7 +20,7 @@ from kairo_bot.structure.titles import (
 # A resolution's extra words are looked for this far into its alert's text.
 _OPENING = 1000
 _SERIAL_NUMBER = re.compile(r"(?<![\w&])#\d[\w.]*\w|\bP-\d+")
-_RESOURCE = re.compile(r"[a-z]+/[\w.-]+")  # Such as `kustomization/billing`.
+_RESOURCE = re.compile(r"[A-Za-z]+/[\w.-]+")  # Such as `kustomization/billing`.
 _ENDING_WORDS = frozenset(("no", "longer", "returned", "stopped", "ended", "passing", "it"))
 
 
@@ -76,18 +76,16 @@ def _has_its_number(ending: Notification, alert: Notification) -> bool:
 
 
 def _names_its_object(ending: Notification, alert: Notification, roles: Roles) -> bool:
-    """An ending in other words names the same check on the same target, or the same resource, or repeats the title."""
+    """It names the same check on the same target, or the same resource on a line of its own, or adds only an aside."""
     ours, theirs = read(ending, roles), read(alert, roles)
     values = [{label.exact for label in each.labels if label.role != "plumbing"} for each in (ours, theirs)]
     if bool(values[0]) != bool(values[1]) or not (values[0] <= values[1] or values[1] <= values[0]):
         return False
     if ours.rule_is_named and theirs.rule_is_named:
         return rule_key(ours.rule) == rule_key(theirs.rule)
-    is_resource = any(
-        not label.name and _RESOURCE.fullmatch(label.exact) for label in ours.labels if label in theirs.labels
-    )
-    words = set(subject_words(alert.title))
-    return is_resource or (bool(values[0]) and len(words) > 1 and words <= set(stable_words(ending.title)))
+    own_lines = set(ending.text[:_OPENING].splitlines()[1:]) & set(alert.text[:_OPENING].splitlines()[1:])
+    is_same_title = subject_words(alert.title) == subject_words(without_shared_labels(ending.title))
+    return is_same_title or any(map(_RESOURCE.fullmatch, own_lines))
 
 
 def _have_different_ids(one: Notification, other: Notification) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from kairo_bot.core.episode import derived_id
 from kairo_bot.core.structure import Label, Structure
 from kairo_bot.structure import values
-from kairo_bot.structure.evidence import says_the_same, swapped_words, tokens_of, words_of
+from kairo_bot.structure.evidence import says_the_same, swapped_phrases, swapped_words, tokens_of, words_of
 from kairo_bot.structure.labels import label_of
 
 RULE = "rule"
@@ -83,14 +83,18 @@ def _in_evidence(then: Structure, now: Structure) -> tuple[Swap, ...]:
     """The differences of two alerts whose labels agree."""
     if says_the_same(then.evidence, now.evidence):
         return ()
-    found = tuple(stated_conflicts(then, now)) or tuple(renamed(then, now))
-    # One rule may have a second stage with its own words: a certificate expires soon, and then it has expired.
+    if found := tuple(stated_conflicts(then, now)) or tuple(renamed(then, now)):
+        return found
+    if not (then.by_machine and now.by_machine):
+        return ()
+    # A monitor repeats itself, so other words mean something else.
+    phrases = [Swap(label_of("", old), label_of("", new)) for old, new in swapped_phrases(then.evidence, now.evidence)]
     before, after = (next((x for x in each.labels if values.is_severity(x.value)), None) for each in (then, now))
     ours, theirs = words_of(now.evidence), words_of(then.evidence)
     is_another_stage = before and after and before.exact != after.exact and ours - theirs and theirs - ours
-    return found or (
-        (Swap(before, after),) if is_another_stage and then.lists_all_labels and now.lists_all_labels else ()
-    )
+    if not phrases and is_another_stage and then.lists_all_labels and now.lists_all_labels:
+        return (Swap(before, after),)
+    return tuple(phrases)
 
 
 def stated_conflicts(then: Structure, now: Structure) -> Iterator[Swap]:
@@ -108,7 +112,8 @@ def renamed(then: Structure, now: Structure) -> Iterator[Swap]:
 
 
 def environments_of(structure: Structure) -> frozenset[str]:
-    return _stated(structure)[0]
+    """By its labels alone."""
+    return _stated(structure._replace(evidence=""))[0]
 
 
 @lru_cache(maxsize=1024)
@@ -226,4 +231,4 @@ def _counts_alone(change: Swap, then: Structure, now: Structure, all_listed: boo
     if not label or not _is_target(change) or label.stem in tokens_of(other.evidence):
         return False
     is_not_production = values.environments_in(label.value, prose=label.role != "environment") - {"production"}
-    return all_listed or label.name == "#rule" or bool(is_not_production and not environments_of(other))
+    return all_listed or label.name == "#rule" or bool(is_not_production and not _stated(other)[0])

@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
 
+from kairo_bot.core.structure import Structure
 from kairo_bot.core.terms import terms_of
 from kairo_bot.structure import values
+from kairo_bot.structure.labels import label_of
 from kairo_bot.structure.titles import without_times_and_amounts
 
 MOST_SWAPPED = 2  # Words. With more, two sentences are not from one template.
@@ -14,18 +18,22 @@ FEWEST_KEPT = 2
 _TOKEN = re.compile(r"[\w/][\w./:-]*\w|\w")
 _NAME = re.compile(r"/?[\w/](?:[\w./-]|:(?=[/\d]))*(?<![.-])")
 _SEARCHED = 8_000  # Characters.
-_MENTION = re.compile(r"(?<!\w)@[\w.-]+")
+_MENTIONS_AND_DAYS = re.compile(r"(?<!\w)@[\w.-]+|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b")
 _LINK = re.compile(r"https?://([^\s/]+)\S*")
 _ERROR = re.compile(r"\b[A-Z]\w+(?:Error|Exception)\b|(?i:\b(?:fatal|error|panic|x509|caused by)): .{15,}")
 
 
+class _Token(NamedTuple):
+    text: str
+    stem: str
+
+
 @lru_cache(maxsize=1024)
-def _sentences(evidence: str, members_matter: bool) -> list[list[tuple[str, str]]]:
-    """Each line's tokens, as written and as compared."""
-    lines = without_times_and_amounts(_MENTION.sub("", _LINK.sub(r"\1", evidence))).split("\n")
+def _sentences(evidence: str, members_matter: bool) -> list[list[_Token]]:
+    lines = without_times_and_amounts(_MENTIONS_AND_DAYS.sub("", _LINK.sub(r"\1", evidence))).split("\n")
     kept = ([token for token in _TOKEN.findall(line) if not values.is_measurement(token)] for line in lines)
     compared = values.exact_of if members_matter else values.stem_of
-    return [[(token, stem) for token in line if (stem := compared(token))] for line in kept]
+    return [[_Token(token, stem) for token in line if (stem := compared(token))] for line in kept]
 
 
 def says_the_same(then: str, now: str) -> bool:
@@ -42,10 +50,12 @@ def words_of(evidence: str) -> frozenset[str]:
     return frozenset(filter(str.isalpha, terms_of(" ".join(tokens_of(evidence))).words))
 
 
-def names_all(text: str, wanted: Sequence[str]) -> bool:
-    """Whether the text names each of these, or another member of its fleet."""
-    named = {values.stem_of(token) for token in _NAME.findall(text[:_SEARCHED])} if wanted else set()
-    return named.issuperset(map(values.stem_of, wanted))
+def names_all(alert: Structure, text: str, wanted: Sequence[str]) -> bool:
+    """Whether its labels have each of these values; or its text, if it has no labels."""
+    if not wanted:
+        return True
+    named = [label.value for label in alert.labels] or _NAME.findall(text[:_SEARCHED])
+    return {label_of("", each).exact for each in named}.issuperset(label_of("", each).exact for each in wanted)
 
 
 def errors_in(evidence: str) -> set[frozenset[str]]:
@@ -59,18 +69,43 @@ def _is_a_level(word: str) -> bool:
 
 def swapped_words(then: str, now: str, members_matter: bool = False) -> Iterator[tuple[str, str]]:
     """Where a sentence is an earlier one but for a word or two, as when another name fills the same template."""
-    if then == now:
-        return
-    earlier, later = _sentences(then, members_matter), _sentences(now, members_matter)
-    known, kept = ([[stem for _, stem in sentence] for sentence in each] for each in (earlier, later))
-    for sentence, stems in zip(later, kept, strict=True):
-        if stems in known:
-            continue
-        for old, old_stems in zip(earlier, known, strict=True):
-            if len(old) != len(sentence) or old_stems in kept:
-                continue
-            swaps = [(a, b) for a, b in zip(old, sentence, strict=True) if a[1] != b[1]]
-            swaps = [(a, b) for a, b in swaps if not (_is_a_level(a[1]) and _is_a_level(b[1]))]
+    for old, new in _changed_sentences(then, now, members_matter):
+        if len(old) == len(new):
+            swaps = [(a, b) for a, b in zip(old, new, strict=True) if a.stem != b.stem]
             if len(swaps) <= min(MOST_SWAPPED, len(old) // 2) and len(old) - len(swaps) >= FEWEST_KEPT:
-                yield from ((a[0], b[0]) for a, b in swaps if words_of(a[1]) != words_of(b[1]) or not a[1].isalpha())
-                break
+                yield from ((a.text, b.text) for a, b in swaps if _mean_other_things([a], [b]))
+
+
+def swapped_phrases(then: str, now: str) -> Iterator[tuple[str, str]]:
+    """Where a sentence opens as an earlier one does and then says something else: "will expire", "has expired"."""
+    for old, new in _changed_sentences(then, now, False):
+        start = _kept_from_the_start(old, new)
+        end = _kept_from_the_start(old[start:][::-1], new[start:][::-1])
+        before, after = old[start : len(old) - end], new[start : len(new) - end]
+        if start and before and after and _mean_other_things(before, after):
+            yield " ".join(token.text for token in before), " ".join(token.text for token in after)
+
+
+def _changed_sentences(then: str, now: str, members_matter: bool) -> Iterator[tuple[list[_Token], list[_Token]]]:
+    """Each new sentence, with the one most like it among those that have gone."""
+    earlier, later = (
+        {tuple(token.stem for token in sentence): sentence for sentence in _sentences(each, members_matter)}
+        for each in (then, now)
+    )
+    if gone := [stems for stems in earlier if stems not in later]:
+        for stems in (each for each in later if each not in earlier):
+            nearest = max(gone, key=lambda old: len(set(old).intersection(stems)))
+            yield earlier[nearest], later[stems]
+
+
+def _kept_from_the_start(old: list[_Token], new: list[_Token]) -> int:
+    return len(list(takewhile(lambda pair: pair[0].stem == pair[1].stem, zip(old, new, strict=False))))
+
+
+def _mean_other_things(old: list[_Token], new: list[_Token]) -> bool:
+    """Another level or a plural does not."""
+    if all(_is_a_level(token.stem) for token in (*old, *new)):
+        return False
+    return len(old) != len(new) or any(
+        a.stem.removesuffix("s") != b.stem.removesuffix("s") for a, b in zip(old, new, strict=True)
+    )

@@ -19,6 +19,7 @@ OTHER_RULE_NAMES = ("check", "check_name", "monitor", "rule", "alert_rule", "ala
 
 _LONGEST_VALUE = 4  # Words. A longer value is a sentence, whatever its label.
 _SENTENCES = ("alert", "summary", "description", "message")
+_VERSION = re.compile(r"v?\d+\.\d+\.\d+(?!\.\d)")
 _LISTS = ("tags", "labels", "scope", "dimensions")
 _ALONE = re.compile(r"(?:(?:by|on|from) )?(?!https?:)([\w./:-]+)")  # As an author line or a footer names the object.
 _COLUMNS = re.compile(r"(?<=\S) {2,}| [|•·] ")
@@ -61,6 +62,8 @@ def is_a_label(name: str, value: str, lists_all: bool, roles: Roles) -> bool:
         return True
     if lists_all:  # Here a whole number or a `6h` is a label's fixed value.
         return not (values.is_measurement(value) and re.search("[.%:]", value))
+    if value.lower() in STATE_OF or _VERSION.match(value):
+        return False
     if value.isdigit():
         return name.rpartition("_")[2] in NUMBERED
     return not values.is_measurement(without_times_and_amounts(value).strip() or "0")

@@ -10,7 +10,7 @@ from kairo_bot.structure.reading import structure_of
 from kairo_bot.structure.states import GROUP_MARK, undecorated
 from kairo_bot.structure.text import MAX_HEADLINES, MAX_LINE
 
-MOST_LINES = 400
+MOST_LINES = 600
 _RESOLVED_HEADINGS = ("resolved", "resolved:", "alerts resolved:")
 
 
@@ -42,7 +42,18 @@ def _members_of(text: str) -> list[str]:
     counts = Counter(filter(None, names))
     opener = next((name for name in names if counts[name] > 1), None)
     starts = [at for at, name in enumerate(names) if name == opener]
-    return ["\n".join([lines[top - 1], *body[start:end]]) for start, end in pairwise([*starts, len(body)])]
+    ends = starts if len(lines) == MOST_LINES else [*starts, len(body)]  # The last may have been cut short.
+    return ["\n".join([lines[top - 1], *body[start:end]]) for start, end in pairwise(ends)]
+
+
+def unlisted_members(text: str, roles: Roles) -> int:
+    """How many members the title counts that were not read, and that may have another target."""
+    members, mark = _members_of(text), GROUP_MARK.search(text[:MAX_LINE])
+    if not (members and mark and mark[2]):
+        return 0
+    shared = {label.stem for label in structure_of(members[0].partition("\n")[0], roles).labels}
+    is_one_target = shared.issuperset(label.stem for label in structure_of(members[0], roles).target)
+    return 0 if is_one_target else max(int(mark[2]) - len(members), 0)
 
 
 def names_in_group(text: str, roles: Roles) -> set[str]:

@@ -9,7 +9,8 @@ from kairo_bot.structure import values
 # A name may have words in front, as in `exported_namespace`, and `_name`, `_id` or `_number` behind.
 _ENDINGS: dict[Role, str] = {
     "evidence": "summary|description|message|details?|title|text|body|output|error|impact|action|notes?|what|info",
-    "plumbing": "severity|priority|urgency|teams?|owner|squad|receiver|pager|routing|notified|by"
+    "plumbing": "severity|priority|urgency|teams?|owner|squad|receiver|pager|routing|notified|by|level"
+    "|on_?call|author|commander|responders?"
     "|assigned|assigned_to|assignee|assignment_group|runbook|playbook|(?:runbook|dashboard|generator|panel|log)_url"
     "|prometheus|prometheus_replica|metrics_path|grafana_folder|ref_id|orgid|uid|uuid|fingerprint"
     "|values?|threshold|count|events|users|attempts?|try|retry|retries"
@@ -22,12 +23,17 @@ _ENDINGS: dict[Role, str] = {
     "|function|dag|pipeline|project",
     "member": "pod|node|host|hostname|fqdn|instance|instanceid|machine|server|entity|agent|vm|address|ip|target"
     "|where|zone|replica|broker|shard|partition|worker|cpu|gpu|rack|persistent_?volume(?:_?claim)?|pvc|alloc|task_id",
+    # Any other name counts the same in a match. These are also known to keep two alerts apart.
+    "target": "queue|topic|stream|consumer_?group|database|db|schema|table|index|bucket|volume|mount(?:point)?|path"
+    "|filesystem|device|disk|interface|port|url|endpoint|website|domain|route|certificate|sensor|customer|tenant"
+    "|store|object|resource|task|workflow|repository|unit",
 }
 _ROLE_OF = re.compile(
     r"(?:\w+?_)??(?:"
     + "|".join(f"(?P<{role}>{names})" for role, names in _ENDINGS.items())
     + r")(?:_?name|_id|_number)?"
 )
+_LINK_NAMES = ("source", "silence", "link", "dashboard", "panel", "graph", "docs", "logs", "log", "more", "view")
 _COMPASS = re.compile("(?:north|south|east|west|central){1,2}")
 _SERVICE_FIRST = ("service", "service_name", "app", "application", "deployment", "statefulset", "daemonset")
 
@@ -46,14 +52,17 @@ def label_of(name: str, value: str, roles: Roles = ()) -> Label:
     role = (role_of(name, roles) or "target") if is_named else _role_by_shape(value)
     role = "target" if role == "evidence" else role
     exact, stem = values.exact_of(value), values.stem_of(value)
-    if name not in dict(roles) and (exporter := values.exporter_in(value)) and role != "place":
-        return Label(name, value, "plumbing", exporter, exporter)
-    is_link = "://" in value and role == "target" and not name.endswith(("url", "endpoint", "uri"))
-    if is_named and name not in dict(roles) and (is_link or (name == "endpoint" and values.is_plumbing(value))):
-        role = "plumbing"
+    if name not in dict(roles) and role != "place":
+        if values.is_only_an_exporter(value) and (exporter := values.exporter_in(value)):
+            return Label(name, value, "plumbing", exporter, exporter)
+        is_link = "://" in value and (name.endswith(_LINK_NAMES) or (role == "target" and "?" in value))
+        if is_named and (is_link or (name == "endpoint" and values.is_plumbing(value))):
+            role = "plumbing"
+        elif role == "workload" and values.exporter_in(value):
+            role = "target"
     if role == "environment" and value.isalpha():
         exact = stem = min(values.environments_in(value), default=exact)
-    elif is_named and role in ("place", "environment"):
+    elif is_named and (role in ("place", "environment") or (role == "target" and value.isdigit())):
         exact = stem = value.lower()
     elif is_named and role == "member":
         stem = "" if stem.isdigit() or name in dict(roles) else stem

@@ -33,8 +33,8 @@ _MARKED = re.compile(
     re.I | re.M,
 )
 _ALERT_STATE = re.compile(
-    r"\[(?:firing|(?:re-)?triggered|alerting|resolved|recovered|alarm|p[0-5])\b|\bCloudWatch Alarm \|"
-    r"|\A\W*(?:\w+: )?(?:#\d+|firing|(?:re-)?triggered|alarm|alert|problem): ",
+    r"\[(?:firing|(?:re-)?triggered|alerting|resolved|recovered|alarm)\b|\bCloudWatch Alarm \|"
+    r"|\A\W*(?:\w+: )?(?:firing|(?:re-)?triggered|alarm): ",
     re.I,
 )
 _PRODUCT = re.compile(r"^\w+ (?:alarm|alert|monitor) \| ", re.I)
@@ -129,7 +129,7 @@ def _opens_with_a_rule(line: str) -> bool:
 def _title_and_body(lines: list[str], by_machine: bool) -> tuple[Title, list[str]]:
     for at, line in enumerate(lines[:MAX_HEADLINES]):
         if (mark := GROUP_MARK.search(line)) and (title := undecorated(line[mark.end() :])):
-            before = [token for token in _TOKEN.findall(line[: mark.start()]) if values.environments_in(token)]
+            before = [token for token in _TOKEN.findall(line[: mark.start()]) if _is_a_place(token)]
             brackets = _BRACKETS.search(title)
             head, tail = (title[: brackets.start()], brackets[1]) if brackets else (title, "")
             above = [each for each in lines[:at] if FIELD.fullmatch(each)]
@@ -140,6 +140,11 @@ def _title_and_body(lines: list[str], by_machine: bool) -> tuple[Title, list[str
         del body[0]
     title, *columns = _PRODUCT.sub("", title).split(" | ")
     return Title([token for token in _TOKEN.findall(title) if not values.is_severity(token)], []), columns + body
+
+
+def _is_a_place(token: str) -> bool:
+    """Templates put a cluster's name in front of the state, and pagers put a number or a priority."""
+    return values.looks_like_a_value(token) and token[0].isalpha() and not values.is_severity(token.strip(":"))
 
 
 def _without_pairs(title: Title) -> tuple[Title, Fields]:

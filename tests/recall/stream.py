@@ -138,7 +138,7 @@ LAYOUTS = (
 )
 
 
-def message(layout, failure, *, again=False):
-    """A later firing is on another host, and in other words."""
-    says, host = (failure.says_again, 7) if again else (failure.says, 1)
+def message(layout, failure, *, again=False, host=1):
+    """`again` puts it on another host, and in other words."""
+    says, host = (failure.says_again, 7) if again else (failure.says, host)
     return post(layout(failure.name, failure.service, says, f"{failure.service}-{host}") | {"color": "danger"})

@@ -67,7 +67,7 @@ def test_an_accept_makes_that_target_strong_and_its_fix_stays_marked(taught):
     taught.teach("accept", "VOLUME", text(volume("prod-eu1")))
 
     brief = taught.ask(text(volume("prod-eu1")))
-    assert (told(brief), brief.resolution[0].elsewhere) == (("strong", []), True)
+    assert (told(brief), brief.resolution[0].elsewhere) == (("strong", [("staging-eu1", "prod-eu1")]), True)
     assert told(taught.ask(text(volume("prod-us1"))))[0] == "possible"
     assert not taught.ask(text(volume())).resolution[0].elsewhere
 
@@ -125,13 +125,16 @@ def test_a_linked_episodes_fix_for_another_target_gives_way_to_this_targets_own(
     assert [fix.text for fix in taught.ask(text(volume("prod-eu1"))).resolution] == ["Grow the volume"]
 
 
-@pytest.mark.parametrize(("then", "now"), [("staging", "production"), ("replica", "primary")])
+@pytest.mark.parametrize(("then", "now"), [("staging", "production"), ("dev", "production"), ("replica", "primary")])
 def test_a_write_up_is_never_strong_across_a_stated_environment_or_role(memory, then, now):
     says = "Orders database {} ran out of disk\nThe WAL archive stalled and the data directory filled up overnight"
     memory.add("DB", says.format(then), root_cause="The archive command failed")
 
     assert told(memory.ask(says.format(then))) == ("strong", [])
-    assert told(memory.ask("Looks like the " + says.format(now))) == ("possible", [(then, now)])
+    assert told(memory.ask("Looks like the " + says.format(now))) == (
+        "possible",
+        [(then.replace("dev", "development"), now)],
+    )
 
 
 def test_a_write_up_of_a_sibling_rule_is_only_a_lead(memory):
@@ -156,3 +159,46 @@ def test_a_person_who_opens_with_an_emoji_is_not_a_monitor(taught):
         taught.ask(":rotating_light: ledger-api keeps restarting, looks like a migration lock").root_cause
         == "A migration lock"
     )
+
+
+def test_many_newer_firings_hide_neither_a_fix_nor_another_cause(taught):
+    for n in range(130):
+        taught.add(f"BARE-{n}", text(crashing()), days=2)
+    assert [fix.text for fix in taught.ask(text(crashing())).resolution] == ["Release the lock"]
+
+    taught.add("OOM", text(crashing()), root_cause="The heap ran out", days=1)
+    assert taught.ask(text(crashing())).verdict == "possible_match"
+
+
+def test_causes_in_nearly_the_same_words_with_other_fixes_are_not_blended(empty):
+    empty.add("LOG", text(volume()), root_cause="Log files filled the volume", actions=[("Delete old logs", "worked")])
+    empty.add("WAL", text(volume()), root_cause="WAL files filled the volume", actions=[("Fix the archiver", "worked")])
+
+    brief = empty.ask(text(volume()))
+    assert (brief.verdict, len(brief.resolution)) == ("possible_match", 1)
+
+
+def test_a_limit_is_to_that_very_value_among_the_labels(empty):
+    empty.add("VOLUME", text(volume()), actions=WIPE, fix_only_on=["staging-eu1", "data-orders-0"])
+
+    assert empty.ask(text(volume())).resolution
+    assert not empty.ask(text(volume(claim="data-orders-1"))).resolution
+    assert not empty.ask(text(volume("prod-eu1")) + "\nDo not use the procedure for staging-eu1 here").resolution
+
+
+def test_private_episodes_do_not_change_what_a_shared_value_tells(taught):
+    for rule in ("AaaBad", "BbbBad", "CccBad", "DddBad"):
+        taught.add(rule, text(volume(alertname=rule)), private_to="G1")
+
+    assert taught.ask(text(volume(alertname="VolumeReadOnly"))).root_cause == "Load test rows"
+
+
+def test_an_alert_from_the_api_is_only_a_lead_in_another_region(memory):
+    memory.add("QUEUE", "Queue is stuck\nno consumer has acked", service="mailer", region="eu-west-1")
+
+    def ask(region):
+        return told(
+            memory.ask("Queue is stuck\nno consumer has acked", service="mailer", region=region, by_machine=True)
+        )
+
+    assert (ask("eu-west-1"), ask("us-east-1")) == (("strong", []), ("possible", [("eu-west-1", "us-east-1")]))

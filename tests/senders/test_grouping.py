@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kairo_bot.senders import find_alert, plain_notification
-from tests.senders.posts import read
+from tests.senders.posts import hook, read
 
 
 def alert(title, **fields):
@@ -84,3 +84,51 @@ def test_a_short_resolution_ends_an_alert_only_when_one_fits():
 )
 def test_a_resolution_of_something_else_ends_nothing(firing, ending):
     assert find_alert(alert(ending, status="resolved"), [alert(firing)]) is None
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ("Level: warning", "Level: critical", "Level: ok"),
+        ("Type: PROBLEM", "Type: PROBLEM", "Type: RECOVERY"),
+        ("Health: red", "Health: yellow", "Health: green"),
+        ("On call: Alice", "On call: Bob", "On call: Chen"),
+        ("Response: Bad Gateway", "Response: Gateway Timeout", "Response: OK"),
+        ("Top process: java", "Top process: gzip", "Top process: nginx"),
+        ("dial tcp 10.0.3.7:5432: refused", "dial tcp 10.0.3.9:5432: refused", "It answers again"),
+        ("Request req_AbCdEfGhIjKlMn failed", "Request req_ZyXwVuTsRqPoNm failed", ""),
+        ("Promoting the build from staging failed", "", "The build is live in production"),
+    ],
+)
+def test_a_field_that_varies_does_not_split_an_alert(values):
+    states = ("Triggered", "Triggered", "Recovered")
+    first, again, ending = (
+        read(f"[{state}] Disk space on db-1\n{each}") for state, each in zip(states, values, strict=True)
+    )
+    assert find_alert(again, [first]) == find_alert(ending, [first]) == 0
+
+
+@pytest.mark.parametrize(
+    ("firing", "ending"),
+    [
+        ("[Triggered] Replicas unavailable deployment/api", "[Recovered] CPU throttling deployment/api"),
+        ("[Triggered] High latency\nService: checkout", "[Recovered] High latency to Stripe\nService: checkout"),
+        ("[Triggered] Slow orders\nCustomer: 100234", "[Recovered] Slow orders\nCustomer: 998811"),
+        ("[FIRING:1] DiskFull (qa db-1 warning)", "[RESOLVED] DiskFull (uat db-1 warning)"),
+        ("[FIRING:1] DiskFull (db-1 warning)", "[RESOLVED] DiskFull (staging db-1 warning)"),
+    ],
+)
+def test_another_checks_recovery_ends_nothing(firing, ending):
+    assert find_alert(read(ending), [read(firing)]) is None
+
+
+@pytest.mark.parametrize(("label", "one", "other"), [("env", "demo", "live"), ("namespace", "shop-staging", "shop")])
+def test_one_group_key_does_not_join_two_environments(label, one, other):
+    def sent(value):
+        member = {"status": "firing", "labels": {"alertname": "DiskFull", label: value}}
+        return hook(
+            "alertmanager",
+            {"status": "firing", "groupKey": "k", "groupLabels": {"alertname": "DiskFull"}, "alerts": [member]},
+        )
+
+    assert find_alert(sent(one), [sent(other)]) is None

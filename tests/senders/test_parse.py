@@ -49,7 +49,7 @@ def test_it_shows_the_parts_of_a_pasted_alert():
     assert shown.splitlines()[1:] == [
         "rule         DiskFull",
         "environment  prod, compared as production",
-        "member       web-1:9100, compared as web",
+        "member       web-1:9100, compared as web:9100",
         "plumbing     node-exporter",
         "plumbing     warning",
         "evidence     Only 3% is free",

@@ -53,6 +53,9 @@ def test_other_senders_and_people(text, rule, target):
         ("10.0.4.21:9100", "10.0.6.80:9100"),
         ("ip-10-0-7-33.eu-west-1.compute.internal", "ip-10-0-9-101.eu-west-1.compute.internal"),
         ("cart-7d9fkq2xbc-x2k4q", "cart-5b6c8d9f4-m8n2z"),
+        ("gke-prod-pool-1-a1b2c3d4-zx9a", "gke-prod-pool-1-a1b2c3d4-uo1e"),
+        ("aks-user-12345678-vmss00000a", "aks-user-12345678-vmss00001k"),
+        ("req_AbCdEfGhIjKlMn", "req_ZyXwVu9TsRqPoN"),
         ("invoice-run-29196997", "invoice-run-29275509"),
         ("scheduled__2027-03-12T04:00:00+00:00", "scheduled__2027-03-13T04:00:00+00:00"),
     ],
@@ -74,6 +77,11 @@ def test_members_of_a_fleet_are_interchangeable(fleet):
         ("et-0/0/3", "et-0/0/9"),
         ("123456789012", "210987654321"),
         ("kafka-exporter", "redis-exporter"),
+        ("page-cache-redis-exporter", "session-store-redis-exporter"),
+        ("staging-node-exporter", "prod-node-exporter"),
+        ("redis.internal:6379", "redis.internal:6380"),
+        ("orders-mysql", "orders-pgsql"),
+        ("qa", "uat"),
         ("web-1.prod.example.com", "web-1.staging.example.com"),
     ],
 )
@@ -107,11 +115,48 @@ def test_a_name_in_a_sentence_is_part_of_the_target():
     assert differences(*texts) == [("pages", "sessions")]
 
 
+@pytest.mark.parametrize(
+    ("then", "now", "expected"),
+    [
+        (
+            "The certificate will expire soon, in 20 days",
+            "The certificate has expired",
+            [("will expire soon in", "has expired")],
+        ),
+        (
+            "It logged java heap space",
+            "It logged password refused for api",
+            [("java heap space", "password refused for api")],
+        ),
+        ("Last backup was on Monday, 31 hours ago", "Last backup was on Thursday, 1 hour ago", []),
+        ("Disk is warning at 81%", "Disk is critical at 97%", []),
+    ],
+)
+def test_a_monitor_that_says_something_else_means_something_else(then, now, expected):
+    assert differences(*(f"[FIRING:1] Check (shop warning)\n{says}" for says in (then, now))) == expected
+
+
 def test_a_severity_matters_only_with_other_words():
-    soon = "[FIRING:1] CertExpiry (shop warning)\nThe certificate expires in less than 20 days"
+    soon = "[FIRING:1] CertExpiry (shop warning)\nRenewal is due"
     assert differences(soon, soon.replace("warning", "critical")) == []
-    expired = "[FIRING:1] CertExpiry (shop critical)\nThe certificate has expired already"
-    assert differences(soon, expired) == [("warning", "critical")]
+    assert differences(soon, "[FIRING:1] CertExpiry (shop critical)\nIt has expired") == [("warning", "critical")]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{} [FIRING:1] EtcdNoLeader (etcd critical)",
+        "[FIRING:1] ProbeFailed\nalertname: ProbeFailed\nwebsite: https://{}.example.com",
+        "[Triggered] Queue depth high\nQueue: {} dead letter queue for EU\nenv: prod",
+    ],
+)
+def test_the_target_is_found_wherever_it_stands(template):
+    assert differences(template.format("pay-eu"), template.format("build-eu"))
+    assert not differences(template.format("pay-eu"), template.format("pay-eu"))
+
+
+def test_a_long_number_is_a_run_id_only_where_it_has_no_name():
+    assert differences(*(pager.text(pager.volume(tenant=n)) for n in ("100234", "998811"))) == [("100234", "998811")]
 
 
 def test_a_team_can_say_how_its_labels_count():

@@ -7,8 +7,10 @@ from kairo_bot.core.notification import Notification
 from kairo_bot.senders.payload import Field
 from kairo_bot.senders.reader import clean_labels
 from kairo_bot.senders.sender import Sender, identity_of, listed, webhook_notification
-from kairo_bot.structure.labels import role_of
+from kairo_bot.structure.labels import label_of
 from kairo_bot.structure.values import environments_in
+
+_MOST_PARTS = 25  # Any further rules share one alert.
 
 
 def read(body: Field, sender: str = "alertmanager") -> list[Notification]:
@@ -20,12 +22,17 @@ def read(body: Field, sender: str = "alertmanager") -> list[Notification]:
         raise InvalidInput("alerts: must be a list of one or more objects")
     parts: dict[object, list[Field]] = {}
     for member in members:
-        labels = member["labels"].pairs()
-        places = [value for name, value in labels.items() if role_of(name) in ("environment", "place")]
-        environments = environments_in(" ".join(places))
-        parts.setdefault((labels.get("alertname"), environments), []).append(member)
+        key = _rule_and_environment(member["labels"].pairs())
+        parts.setdefault(key if key in parts or len(parts) < _MOST_PARTS else None, []).append(member)
     title = str(body["title"]) if len(parts) == 1 else ""
     return [_part(body, part, sender, title) for part in parts.values()]
+
+
+def _rule_and_environment(labels: Mapping[str, str]) -> object:
+    read = [label_of(name, value) for name, value in labels.items() if name != "alertname"]
+    named = frozenset(label.exact for label in read if label.role == "environment")
+    places = (label.value for label in read if label.role == "place" or label.value.isalpha())
+    return labels.get("alertname"), named, environments_in(" ".join(places), prose=True)
 
 
 def _part(body: Field, members: list[Field], sender: str, title: str) -> Notification:

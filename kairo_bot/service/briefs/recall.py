@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 
 from kairo_bot import metrics
 from kairo_bot.core.brief import Brief, Note, Query
@@ -13,7 +14,7 @@ from kairo_bot.recall.index import Index
 from kairo_bot.service.briefs import live_checks
 from kairo_bot.service.kairo import Kairo
 from kairo_bot.store import episodes, feedback, memory_log
-from kairo_bot.structure.groups import distinct_members
+from kairo_bot.structure.groups import distinct_members, unlisted_members
 from kairo_bot.structure.labels import service_of
 
 
@@ -48,13 +49,12 @@ def _brief(kairo: Kairo, index: Index, query: Query, private_to: str | None, als
         analysed = index.analyser.read(query.model_copy(update={"text": text, "service": service}))
         return _brief_of_one(kairo, index, analysed, private_to, also)
 
-    members = distinct_members(query.text, kairo.settings.config.roles)
-    whole = about(query.text, query.service)
-    if len(members) < 2:
+    whole, roles = about(query.text, query.service), kairo.settings.config.roles
+    members = distinct_members(query.text, roles)
+    total = len(members) + unlisted_members(query.text, roles) if members else 0
+    if total < 2:
         return whole
-    return for_group(
-        whole, {name: about(text, None) for name, text in list(members.items())[:MOST_MEMBERS]}, len(members)
-    )
+    return for_group(whole, {name: about(text, None) for name, text in islice(members.items(), MOST_MEMBERS)}, total)
 
 
 def _brief_of_one(

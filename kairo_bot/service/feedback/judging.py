@@ -43,7 +43,7 @@ def target_of(kairo: Kairo, alert: Alert) -> list[str]:
     """The values that a fix can be limited to."""
     target = structure_of(alert.subject.text, kairo.settings.config.roles).target
     return list(
-        {label.stem: label.value for label in target if " " not in label.value and "," not in label.value}.values()
+        {label.exact: label.value for label in target if " " not in label.value and "," not in label.value}.values()
     )
 
 

@@ -171,6 +171,9 @@ async def test_a_runbook_named_for_the_rule_wins_and_a_siblings_is_never_given(s
     (books / "VolumeFillingUp.md").write_text("# Volumes\nAsk the storage team.")
     (books / "VolumeInodesFillingUp.md").write_text("# Inodes\n" + pager.text(volume()))
     (books / "kubernetes.md").write_text("# Kubernetes\n## PodCrashLooping\nRead the logs.")
+    for folder in ("redis", "postgres"):
+        (books / folder).mkdir()
+        (books / folder / "HighMemory.md").write_text("# High memory")
     bot = await start({"runbooks": {"path": str(books)}}, history=None)
     await bot.kairo.live.refresh()
 
@@ -185,5 +188,16 @@ async def test_a_runbook_named_for_the_rule_wins_and_a_siblings_is_never_given(s
         == await runbooks(volume(alertname="VolumeFillingUpCritical"))
         == ["VolumeFillingUp.md"]
     )
+    assert await runbooks(crashing("redis", alertname="HighMemory")) == ["redis/HighMemory.md"]
+    assert await runbooks(crashing(alertname="HighMemory")) == []
     assert await runbooks(crashing()) == ["kubernetes.md"]
     assert await runbooks(volume(alertname="VolumeSnapshotsFillingUp")) == []
+
+
+async def test_a_group_too_large_to_read_is_not_a_strong_match(bot):
+    await teach(bot, crashing(), "A migration lock", "Release the lock")
+    members = [(crashing(), "firing")] * 150 + [(crashing("refunds"), "firing")]
+
+    brief = (await bot.api("/api/alert/alertmanager", webhook(*members)))["brief"]
+
+    assert (brief["verdict"], brief["more_members"] > 0) == ("possible_match", True)

@@ -40,8 +40,9 @@ async def test_a_first_correction_answers_its_own_failure_and_no_other(start, la
 
     taught = await correct(bot, layout, CLOCK)
 
-    assert await answer(bot, layout, CLOCK, again=True) == ("strong_match", taught)
-    assert await answer(bot, datadog, CLOCK, again=True) == ("strong_match", taught)
+    assert await answer(bot, layout, CLOCK, host=7) == ("strong_match", taught)
+    assert await answer(bot, datadog, CLOCK, host=7) == ("strong_match", taught)
+    assert (await answer(bot, layout, CLOCK, again=True))[1] == taught
     for failure in UNRELATED:
         assert await answer(bot, layout, failure) == ("no_match", None)
         assert (await bot.recall(read_message(message(layout, failure)).text))["verdict"] == "no_match"
