@@ -113,7 +113,8 @@ def _members(brief: Brief) -> list[Section]:
 def _causes(brief: Brief, best: Match, now: datetime, is_open: bool) -> list[Section]:
     if is_open:
         causes = [best, *(match for match in brief.matches if match.rival)][:_MOST_CAUSES]
-        heading = f"ROOT_CAUSE: {len(causes)}{' or more' * (len(causes) == _MOST_CAUSES)} causes so far, and the alert does not say which"
+        number = f"{len(causes)} or more" if len(causes) == _MOST_CAUSES else len(causes)
+        heading = f"ROOT_CAUSE: {number} causes so far, and the alert does not say which"
         return section(heading, [other_cause(match, now, with_fix=match is not best) for match in causes], "steps")
     cause = brief.root_cause and line(one_line(brief.root_cause, 420), aside(f" · {brief.root_cause_from}"))
     return section("ROOT_CAUSE, last time", [cause or "Not recorded."])
@@ -166,9 +167,11 @@ def _present(brief: Brief, now: datetime) -> list[Line]:
     return [*changes, *(line(link(one_line(found.text, 400), found.url)) for found in brief.present)]
 
 
-def _why(brief: Brief) -> str:
+def _why(brief: Brief) -> str | None:
     counts = {boundary: number for boundary, number in brief.vote.counts.items() if number}
     total = sum(counts.values())
+    if total == 1 and _has_several_causes(brief):
+        return None  # Each cause is listed with its own boundary.
     if brief.boundary != "unknown" and total > 1:
         agreeing = counts.get(brief.boundary, 0)
         verb = "was" if agreeing == 1 else "were"

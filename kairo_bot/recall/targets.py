@@ -61,10 +61,11 @@ class Targets:
             return False
         if label.role == "workload" and label.name != "job":
             return True
-        rules = set()
+        # A plain word without a name is as often a team's.
+        most, rules = 1 if label.exact.isalpha() and not label.shown_name else MOST_RULES, set()
         for entry in islice(filter(wanted, reversed(self._by_value.get(label.exact, {}))), MOST_REPEATS):
             rules.add(entry.structure.rule)
-            if len(rules) > MOST_RULES:
+            if len(rules) > most:
                 return False
         return True
 

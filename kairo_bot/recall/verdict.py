@@ -115,14 +115,21 @@ def _shown(swaps: Sequence[Swap]) -> tuple[Difference, ...]:
 
     def order(swap: Swap) -> tuple[bool, bool, int]:
         role = next(label.role for label in swap if label)
-        return swap.name != "rule", not all(swap), get_args(Role).index(role)
+        return swap.name != "rule", not all(swap), get_args(Role).index("target" if role == "member" else role)
 
-    found: dict[tuple[str | None, ...], Difference] = {}
-    for swap in sorted(swaps, key=order):
-        name = next((label.shown_name for label in swap if label and label.shown_name), None)
-        then, now = (label and label.value for label in swap)
-        found.setdefault(tuple(label and label.stem for label in swap), Difference(label=name, then=then, now=now))
-    return tuple(found.values())
+    shown: list[Swap] = []
+    for swap in sorted(sorted(swaps, key=lambda each: sum(len(label.value) for label in each if label)), key=order):
+        if not any(_repeats(swap, earlier) for earlier in shown):
+            shown.append(swap)
+    return tuple(
+        Difference(label=swap.shown_name, then=swap.then and swap.then.value, now=swap.now and swap.now.value)
+        for swap in shown
+    )
+
+
+def _repeats(swap: Swap, earlier: Swap) -> bool:
+    pairs = zip(swap, earlier, strict=True)
+    return all((ours and theirs and theirs.stem in ours.stem.split()) or not (ours or theirs) for ours, theirs in pairs)
 
 
 def _times(view: View, candidate: Candidate, ranked: Sequence[Candidate]) -> int | None:

@@ -25,6 +25,10 @@ class Swap(NamedTuple):
     def name(self) -> str:
         return next((label.name for label in self if label and label.name), "")
 
+    @property
+    def shown_name(self) -> str | None:
+        return next((label.shown_name for label in self if label and label.shown_name), None)
+
 
 class Comparison(NamedTuple):
     rule: Literal["same", "related", "other", "unknown"] = "unknown"
@@ -83,7 +87,11 @@ def _in_evidence(then: Structure, now: Structure) -> tuple[Swap, ...]:
     """The differences of two alerts whose labels agree."""
     if says_the_same(then.evidence, now.evidence):
         return ()
-    if found := tuple(stated_conflicts(then, now)) or tuple(renamed(then, now)):
+    found = tuple(stated_conflicts(then, now)) or tuple(renamed(then, now))
+    if found and then.lists_all_labels and now.lists_all_labels:  # A sentence may repeat a member's number.
+        numbers = {label.value for label in now.labels if label.value.isdigit() and not label.stem}
+        return tuple(swap for swap in found if not (swap.now and swap.now.value.rpartition("/")[2] in numbers))
+    if found:
         return found
     if not (then.by_machine and now.by_machine):
         return ()

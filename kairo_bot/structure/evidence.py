@@ -10,6 +10,7 @@ from kairo_bot.core.structure import Structure
 from kairo_bot.core.terms import terms_of
 from kairo_bot.structure import values
 from kairo_bot.structure.labels import label_of
+from kairo_bot.structure.rules import SMALL_WORDS
 from kairo_bot.structure.titles import without_times_and_amounts
 
 MOST_SWAPPED = 2  # Words. With more, two sentences are not from one template.
@@ -103,7 +104,8 @@ def _kept_from_the_start(old: list[_Token], new: list[_Token]) -> int:
 
 
 def _mean_other_things(old: list[_Token], new: list[_Token]) -> bool:
-    """Another level or a plural does not."""
+    """Another level, a plural or a small word does not."""
+    old, new = ([token for token in each if token.stem not in SMALL_WORDS] for each in (old, new))
     if all(_is_a_level(token.stem) for token in (*old, *new)):
         return False
     return len(old) != len(new) or any(

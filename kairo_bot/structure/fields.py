@@ -15,7 +15,7 @@ Fields = list[tuple[str, str]]
 FIELD = re.compile(r"[ *•>-]*([A-Za-z_][\w./-]{0,50}(?: [A-Za-z]+){0,2})\**(?: ?:\** | = )(.+)")
 RULE_NAMES = ("alertname", "alert_name", "rulename", "rule_name", "alarm_name", "alarmname")
 # These name the rule only where nothing else does: beside an `alertname`, `condition` is an ordinary label.
-OTHER_RULE_NAMES = ("check", "check_name", "monitor", "rule", "alert_rule", "alarm", "trigger", "condition", "policy")
+OTHER_RULE_NAMES = ("check", "check_name", "monitor", "rule", "alert_rule", "alarm", "trigger", "condition")
 
 _LONGEST_VALUE = 4  # Words. A longer value is a sentence, whatever its label.
 _SENTENCES = ("alert", "summary", "description", "message")

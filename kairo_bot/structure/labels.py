@@ -13,7 +13,7 @@ _ENDINGS: dict[Role, str] = {
     "|on_?call|author|commander|responders?"
     "|assigned|assigned_to|assignee|assignment_group|runbook|playbook|(?:runbook|dashboard|generator|panel|log)_url"
     "|prometheus|prometheus_replica|metrics_path|grafana_folder|ref_id|orgid|uid|uuid|fingerprint"
-    "|values?|threshold|count|events|users|attempts?|try|retry|retries"
+    "|s?pid|values?|threshold|count|events|users|attempts?|try|retry|retries"
     "|time|timestamp|date|at|since|started|duration|seen|age"
     "|version|revision|commit|sha|image|build|(?:run|execution|request|trace|incident|alert|problem|short)_id",
     "environment": "env|environment|stage",
@@ -22,11 +22,12 @@ _ENDINGS: dict[Role, str] = {
     "workload": "service|app|application|component|workload|deployment|statefulset|daemonset|cronjob|container|job"
     "|function|dag|pipeline|project",
     "member": "pod|node|host|hostname|fqdn|instance|instanceid|machine|server|entity|agent|vm|address|ip|target"
-    "|where|zone|replica|broker|shard|partition|worker|cpu|gpu|rack|persistent_?volume(?:_?claim)?|pvc|alloc|task_id",
+    "|where|zone|replica|broker|shard|partition|worker|cpu|gpu|rack|persistent_?volume(?:_?claim)?|pvc|alloc"
+    "|task_id|(?:sub)?task_index",
     # Any other name counts the same in a match. These are also known to keep two alerts apart.
     "target": "queue|topic|stream|consumer_?group|database|db|schema|table|index|bucket|volume|mount(?:point)?|path"
     "|filesystem|device|disk|interface|port|url|endpoint|website|domain|route|certificate|sensor|customer|tenant"
-    "|store|object|resource|task|workflow|repository|unit",
+    "|store|object|resource|task|workflow|repository|unit|policy",
 }
 _ROLE_OF = re.compile(
     r"(?:\w+?_)??(?:"

@@ -64,7 +64,11 @@ def _structure_of(text: str, roles: Roles, by_machine: bool) -> Structure:
         for name, value in fields
         if value != rule or not name.startswith((*RULE_NAMES, *OTHER_RULE_NAMES))
     ]
-    labels = [label_of(name, value, roles) for name, value in fields if is_a_label(name, value, has_list, roles)]
+    labels = [
+        label_of(name, value, roles)
+        for name, value in fields
+        if value in title.tail or is_a_label(name, value, has_list, roles)
+    ]
     in_fields = {word for _, value in fields for word in value.split()}
     beside = [label for label in values_beside(rest, title) if label.value not in in_fields]
     if not title.is_group:  # What is left of another title is a sentence.

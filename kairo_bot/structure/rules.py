@@ -14,8 +14,9 @@ from kairo_bot.structure.titles import NUMBERED, without_times_and_amounts
 
 SENTENCE_WORDS = vocabulary("is are was were has have had keeps seems and the a an of to not")
 
-_SMALL_WORDS = vocabulary("is are was were has have been be a an the on at for of now still again - – —")
+SMALL_WORDS = vocabulary("is are was were has have been be a an the on at for of now still again - – —")
 _IDENTIFIER = re.compile(r"(?=\w*(?:[a-z\d][A-Z]\w*[a-z]|[A-Z]{2}[a-z]{2}|[A-Za-z]_[A-Z]))[A-Za-z]\w+")
+_WINDOW = re.compile(r"\d+[mhdw]")
 _SNAKE = re.compile(r"[a-z\d]+(?:_[a-z\d]+)+")
 
 
@@ -47,14 +48,15 @@ def split_title(title: Title, fields: Fields) -> Split:
     if tail and (not head or (len(head) == 1 and head[0].islower() and tail[0].istitle())):
         words = [tail[0], *takewhile(lambda word: is_a_word(word) and not values.looks_like_a_value(word), tail[1:])]
         return Split(" ".join(words), False, title._replace(head=head, tail=tail[len(words) :]))
+    if title.is_group and head and head[0].islower() and "-" in head[0] and SENTENCE_WORDS.isdisjoint(head):
+        return Split(head[0], False, title._replace(head=head[1:]))
     if len(head) == 1 and not title.is_group:  # An alarm's name, such as `prod-orders-cpu-high`.
         head = [piece for piece in head[0].split("-") if piece]
         words = [piece for piece in head if not values.environments_in(piece, prose=True)]
-    elif head and title.is_group and head[0].islower() and "-" in head[0]:
-        words = head[:1]
     else:
+        windows = [token for token in head if tail and _WINDOW.fullmatch(token)]  # As in "Certificate Expiry 14d".
         head = without_times_and_amounts(" ".join(head)).split()
-        words = [token for token in head if is_a_word(token) and not names_something(token, head)]
+        words = [token for token in head if is_a_word(token) and not names_something(token, head)] + windows
     words = words or head[:1]
     rest = [token for token in head if token not in words and names_something(token, head)]
     return Split(" ".join(words) or "untitled", False, title._replace(head=rest))
@@ -74,7 +76,7 @@ def values_beside(rest: Title, whole: Title) -> Iterator[Label]:
 
 
 def is_a_word(token: str) -> bool:
-    is_noise = token.lower() in _SMALL_WORDS or token[0] == "@" or not token.strip(".:!*#&+")
+    is_noise = token.lower() in SMALL_WORDS or token[0] == "@" or not token.strip(".:!*#&+")
     return not (is_noise or values.is_measurement(token) or values.is_severity(token))
 
 

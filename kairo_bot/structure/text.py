@@ -22,7 +22,7 @@ _TITLE_LABEL = re.compile(
 _DETAIL_LABEL = re.compile(
     r"(?:\w+[ _])?(?:severity|priority|urgency|level|status|state|time|date|started|duration|value|host|"
     r"hostname|instance|node|service|env|environment|cluster|namespace|region|source|team|tags|type|id|url|"
-    r"runbook)(?: \(.*\))?"
+    r"runbook|assigned|assignee|owner|by)(?: \(.*\))?"
 )
 _FAILED = vocabulary("error errors exception failed failure failing")
 GENERIC = _FAILED | vocabulary(

@@ -145,6 +145,7 @@ def test_a_severity_matters_only_with_other_words():
 @pytest.mark.parametrize(
     "template",
     [
+        "[FIRING:1] home-nfs pod has restarted {} prod (same day)",
         "{} [FIRING:1] EtcdNoLeader (etcd critical)",
         "[FIRING:1] ProbeFailed\nalertname: ProbeFailed\nwebsite: https://{}.example.com",
         "[Triggered] Queue depth high\nQueue: {} dead letter queue for EU\nenv: prod",
@@ -152,6 +153,7 @@ def test_a_severity_matters_only_with_other_words():
 )
 def test_the_target_is_found_wherever_it_stands(template):
     assert differences(template.format("pay-eu"), template.format("build-eu"))
+    assert differences(template.format("victor"), template.format("temple")) or template.startswith("{")
     assert not differences(template.format("pay-eu"), template.format("pay-eu"))
 
 
