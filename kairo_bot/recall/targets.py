@@ -35,13 +35,18 @@ class Targets:
 
     def of_rule(self, alert: Structure, wanted: Callable[[Entry], bool]) -> list[Entry]:
         """Those whose target is most like the alert's: each value, rarest first, narrows them while any are left."""
-        pool, has_every_value = self._by_rule.get(rule_key(alert.rule), {}), True
-        for entries in sorted((self._by_value.get(label.stem, {}) for label in alert.target), key=len):
-            shorter, longer = sorted((entries, pool), key=len)
-            narrowed = {entry: None for entry in shorter if entry in longer and wanted(entry)}
-            pool, has_every_value = narrowed or pool, has_every_value and bool(narrowed)
-        newest = filter(wanted, reversed(pool))
-        if not has_every_value:
+        kept = [self._by_rule.get(rule_key(alert.rule), {})]
+
+        def in_all(lists: list[dict[Entry, None]]) -> Iterator[Entry]:
+            shortest, *others = sorted(lists, key=len)
+            return (entry for entry in reversed(shortest) if all(entry in each for each in others) and wanted(entry))
+
+        stems = {label.stem for label in alert.target}
+        for entries in sorted((self._by_value.get(stem, {}) for stem in sorted(stems)), key=len):
+            if next(in_all([*kept, entries]), None):
+                kept.append(entries)
+        newest = in_all(kept)
+        if len(kept) <= len(stems):  # No entry has every value.
             return list(islice(newest, MOST_FOUND))
         found = list(islice(newest, MOST_REPEATS))
         older = {entry.cause: entry for entry in newest}  # No cause is hidden by many newer firings.

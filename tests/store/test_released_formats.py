@@ -144,3 +144,15 @@ async def test_the_firing_alert_resolves_in_its_old_reply_and_the_muted_one_stay
     assert "Roll back the pool setting — ⚪ did not help" in shown(post)
     assert not upgraded.slack.made("chat.postMessage", channel="C1")
     assert "Release 412" in shown(await upgraded.reply_to(latency(channel="C3")))
+
+
+async def test_old_episodes_and_alerts_have_their_rule_and_target(upgraded):
+    bot = upgraded
+    corrected = (await bot.episodes())["INC-0A0CD9493E32"].symptoms[0]
+
+    repeat, elsewhere = await bot.recall(corrected), await bot.recall(corrected.replace("prod", "staging"))
+
+    assert (repeat["verdict"], repeat["differences"]) == ("strong_match", [])
+    assert elsewhere["differences"] == [{"label": "env", "then": "prod", "now": "staging"}]
+    failures = await bot.kairo.db.read(lambda tx: set(tx.scalars(select(tables.alerts.c.failure))))
+    assert len(failures) == 6 and all(each.startswith("K-") for each in failures)
