@@ -15,6 +15,7 @@ from kairo_bot.structure.evidence import words_of
 
 FEWEST_SIGNS = 2  # Words of the alert that only one cause has had, for the evidence to pick it.
 LONGEST_UNMARKED_ALERT = 200  # Characters. A longer text that is not laid out as an alert is a log or a report.
+MOST_RIVALS = 4
 NOT_STRONG = STRONG - 0.01
 
 
@@ -91,16 +92,18 @@ def _by_text(view: View, best: Candidate, candidates: Sequence[Candidate]) -> Ch
     others = [each for each in candidates if each is not best]
     guesses = [each for each in others if each.hit.problem is best.corrects]
     signals = {"lead": lead([best.strength, *(each.strength for each in others if each not in guesses)])}
-    best = _with_renamed(view, replace(best, signals=best.signals | signals))
-    rivals = _close_rivals(view, best, others)
+    best = replace(best, signals=best.signals | signals)
     shift = view.corpus.baseline_shift + view.corpus.calibration.shift
     if best.corrects:
         found = max(POSSIBLE, *(score(each.signals | signals, shift=shift) for each in (best, *guesses)))
     else:
         found = score(best.signals, shift=shift, documented=best.hit.episode.documented)
-    is_open = best.comparison.differences or has_another_code(view, best) or (rivals and not best.corrects)
-    is_open = is_open or _omits_the_condition(view, best)
-    return Choice([best, *others], min(found, NOT_STRONG) if is_open else found, rivals)
+    best = _with_renamed(view, best) if found >= POSSIBLE else best
+    rivals = _close_rivals(view, best, others)
+    is_open = best.comparison.differences or (rivals and not best.corrects)
+    if found >= STRONG and (is_open or has_another_code(view, best) or _omits_the_condition(view, best)):
+        found = NOT_STRONG
+    return Choice([best, *others], found, rivals)
 
 
 def _omits_the_condition(view: View, best: Candidate) -> bool:
@@ -124,11 +127,11 @@ def _with_renamed(view: View, best: Candidate) -> Candidate:
 
 
 def _close_rivals(view: View, best: Candidate, others: Sequence[Candidate]) -> list[Candidate]:
-    explained = explanation(view, best) or explanation(view, *with_repeats(view, [best, *others]))
     close = (each for each in others if best.strength - each.strength <= CLOSE and each.hit is not best.hit)
-    near = [each for each in close if each.kinship in (best.kinship, Kinship.WORDING, Kinship.SAME_RULE)][:4]
-    causes = ((each, explanation(view, each)) for each in near)
-    return [each for each, theirs in causes if explained and theirs and not have_one_cause(explained, theirs)]
+    near = [each for each in close if each.kinship in (best.kinship, Kinship.WORDING, Kinship.SAME_RULE)][:MOST_RIVALS]
+    causes = [(each, cause) for each in near if (cause := explanation(view, each))]
+    ours = causes and (explanation(view, best) or explanation(view, *with_repeats(view, [best, *others])))
+    return [each for each, theirs in causes if ours and not have_one_cause(ours, theirs)]
 
 
 def _agree(view: View, one: Candidate, other: Candidate) -> bool:

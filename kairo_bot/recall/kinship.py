@@ -10,7 +10,7 @@ from kairo_bot.core.structure import Structure
 from kairo_bot.recall.candidates import Candidate, Hit, Kinship, View
 from kairo_bot.recall.codes import error_codes
 from kairo_bot.recall.corpus import Problem
-from kairo_bot.structure.comparing import Comparison, Swap, compare, have_other_rules
+from kairo_bot.structure.comparing import Comparison, Swap, compare, have_other_rules, states_nothing
 from kairo_bot.structure.evidence import errors_in, says_the_same, words_of
 from kairo_bot.structure.labels import label_of, service_of
 from kairo_bot.structure.values import environments_in, is_measurement, roles_in
@@ -55,10 +55,14 @@ def _one_for_each_problem(view: View, candidates: Sequence[Candidate]) -> list[C
     """The first of each; but where a problem has had the alert's rule, the nearest such firing stands for it."""
     alert = view.analysed.structure
     telling = cache(lambda: {label.exact for label in alert.labels if view.corpus.targets.is_telling(label, view.sees)})
+    is_only_text = states_nothing(alert) and not view.analysed.query.by_machine
     best: dict[Problem, Candidate] = {}
     for candidate in candidates:
         known, then = best.get(candidate.hit.problem), candidate.hit.source.structure
         if known and (known.kinship == Kinship.REPEAT or not alert.rule):
+            continue
+        if is_only_text:
+            best[candidate.hit.problem] = candidate
             continue
         is_apart = _is_another_rule(candidate, alert)
         if is_apart and telling().isdisjoint(label.exact for label in then.labels):

@@ -40,15 +40,16 @@ def decide(view: View, candidates: Sequence[Candidate]) -> Ranking:
         return Ranking()
     choice = choose(view, candidates)
     best = choice.ranked[0]
-    sources = [best] if best.kinship == Kinship.UNRELATED else with_repeats(view, choice.ranked)
     # Only a match by wording takes in its neighbours: a rule's siblings say nothing of whose fault it is.
     voters = [each for each in choice.ranked if each.kinship in _BY_TEXT] if best.kinship in _BY_TEXT else [best]
     if best.kinship == Kinship.REPEAT:
+        sources = with_repeats(view, choice.ranked)
         boundary, vote = _vote_of_repeats(view, sources, [] if choice.score >= STRONG else choice.rivals)
     else:
         boundary, vote = _vote(view, voters, choice.score)
-    if boundary != "unknown" and _is_family(voters):
-        choice = choice._replace(score=max(choice.score, POSSIBLE))
+        if boundary != "unknown" and _is_family(voters):
+            choice = choice._replace(score=max(choice.score, POSSIBLE))
+        sources = with_repeats(view, choice.ranked) if choice.score >= POSSIBLE else [best]
     problems = tuple(_problems(view, choice, sources))
     if choice.score < POSSIBLE:
         return Ranking("no_match", problems)

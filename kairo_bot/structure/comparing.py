@@ -119,6 +119,11 @@ def renamed(then: Structure, now: Structure) -> Iterator[Swap]:
         yield Swap(label_of("", before), label_of("", after))
 
 
+def states_nothing(structure: Structure) -> bool:
+    """It has no rule, environment or role, so nothing can differ from it."""
+    return not structure.rule and not any(_stated(structure))
+
+
 def environments_of(structure: Structure) -> frozenset[str]:
     """By its labels alone."""
     return _stated(structure._replace(evidence=""))[0]

@@ -32,9 +32,13 @@ class _Token(NamedTuple):
 @lru_cache(maxsize=1024)
 def _sentences(evidence: str, members_matter: bool) -> list[list[_Token]]:
     lines = without_times_and_amounts(_MENTIONS_AND_DAYS.sub("", _LINK.sub(r"\1", evidence))).split("\n")
-    kept = ([token for token in _TOKEN.findall(line) if not values.is_measurement(token)] for line in lines)
     compared = values.exact_of if members_matter else values.stem_of
-    return [[_Token(token, stem) for token in line if (stem := compared(token))] for line in kept]
+
+    def stem(token: str) -> str:
+        return token.lower() if token.isalpha() else "" if values.is_measurement(token) else compared(token)
+
+    tokens = ((_Token(token, stem(token)) for token in _TOKEN.findall(line)) for line in lines)
+    return [[token for token in line if token.stem] for line in tokens]
 
 
 def says_the_same(then: str, now: str) -> bool:

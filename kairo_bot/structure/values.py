@@ -25,6 +25,7 @@ _ROLES = dict.fromkeys(vocabulary("primary master leader writer"), "primary") | 
 )
 # In a sentence these seldom mean an environment or a role: "the test failed", "on master".
 _EVERYDAY = vocabulary("stage test testing development master leader writer reader follower secondary")
+_ANY_NAME = re.compile("|".join([*_ENVIRONMENTS, *_ROLES]))
 _BEFORE_A_PLACE = re.compile(r"\b([a-z]+) (?:cluster|env|environment|account|namespace|database|db|server)\b")
 _NO_ENVIRONMENT = re.compile(r"/dev/|\.dev\b|\bdev[ -]?(?:team|tools|console|branch|build|mode)")
 # A number after one of these names a place or a kind, and not a member of a fleet: `eu1`, `cell-3`, `ipv6`.
@@ -150,7 +151,9 @@ def roles_in(text: str, *, prose: bool = False) -> frozenset[str]:
 
 
 def _named_in(text: str, names: dict[str, str], prose: bool) -> frozenset[str]:
-    text = _NO_ENVIRONMENT.sub("", text.lower()).replace("non-prod", "nonprod").replace("pre-prod", "preprod")
+    if not _ANY_NAME.search(text := text.lower()):
+        return frozenset()
+    text = _NO_ENVIRONMENT.sub("", text).replace("non-prod", "nonprod").replace("pre-prod", "preprod")
     words = names.keys() & _PIECES.findall(text)
     if prose:
         words -= _EVERYDAY.difference(_BEFORE_A_PLACE.findall(text))
