@@ -25,14 +25,26 @@ _EDITS = "chat.update"  # Slack limits posts for each channel, but edits for the
 _NO_MARKUP = {"parse": "none", "link_names": False}
 
 
+class _Pace:
+    """For one run of the job. Once a post has had to wait, so do those behind it, or they could overtake it."""
+
+    def __init__(self, broker: Broker) -> None:
+        self.broker = broker
+        self._waits: dict[str, float] = {}
+
+    async def wait_for(self, lane: str) -> float:
+        self._waits[lane] = self._waits.get(lane) or await self.broker.wait_for(lane)
+        return self._waits[lane]
+
+
 async def deliver(kairo: Kairo, slack: Gateway, broker: Broker, channel: str) -> float | None:
     """Send the channel's due posts, and return the seconds until more are due."""
-    place, next_times = await slack.place(channel), []
+    place, pace, next_times = await slack.place(channel), _Pace(broker), []
     owed = await outbox.owed(kairo, channel)
     for post, due_at in owed:
         wait = max(due_at, post.sending_until) - time.time()
         if wait <= 0:
-            wait = await _attempt(kairo, slack, broker, place, post)
+            wait = await _attempt(kairo, slack, pace, place, post)
         if wait > 0:
             next_times.append(time.time() + wait)
     if len(owed) == outbox.MOST_AT_ONCE:
@@ -40,10 +52,10 @@ async def deliver(kairo: Kairo, slack: Gateway, broker: Broker, channel: str) ->
     return max(min(next_times) - time.time(), 0) if next_times else None
 
 
-async def _attempt(kairo: Kairo, slack: Gateway, broker: Broker, place: Place, post: Post) -> float:
+async def _attempt(kairo: Kairo, slack: Gateway, pace: _Pace, place: Place, post: Post) -> float:
     """A post that fails is set aside, so that it delays no other. An outage postpones the whole job."""
     try:
-        return await _draw_and_send(kairo, slack, broker, place, post)
+        return await _draw_and_send(kairo, slack, pace, place, post)
     except Unavailable:
         raise
     except Refused as refusal:
@@ -58,30 +70,30 @@ async def _attempt(kairo: Kairo, slack: Gateway, broker: Broker, place: Place, p
         return retry_in or 0
 
 
-async def _draw_and_send(kairo: Kairo, slack: Gateway, broker: Broker, place: Place, post: Post) -> float:
+async def _draw_and_send(kairo: Kairo, slack: Gateway, pace: _Pace, place: Place, post: Post) -> float:
     if place.external:
         await outbox.settle(kairo, post, withheld=True)
     elif post.notice:
-        return await _send(kairo, slack, broker, post, replies.notice(post.notice))
+        return await _send(kairo, slack, pace, post, replies.notice(post.notice))
     elif not (found := await outbox.triage_for(kairo, post)):
         await outbox.settle(kairo, post)
     elif found.alert.private_to != place.private_to and not post.ts and not place.problem:
         await outbox.relocate(kairo, post.id, place.private_to)
     elif outbox.is_wanted(kairo, post, found):
-        return await _send(kairo, slack, broker, post, replies.triage(found, kairo.now()))
+        return await _send(kairo, slack, pace, post, replies.triage(found, kairo.now()))
     else:
         await outbox.settle(kairo, post, withheld=True)
     return 0
 
 
-async def _send(kairo: Kairo, slack: Gateway, broker: Broker, post: Post, content: dict[str, Any]) -> float:
+async def _send(kairo: Kairo, slack: Gateway, pace: _Pace, post: Post, content: dict[str, Any]) -> float:
     drawn = derived_id("D", json.dumps(content))
     if drawn == post.drawn:
         await outbox.settle(kairo, post)
         return 0
     ts = post.ts or (await _find_sent(slack, post) if post.begun_at else None)
     lane = _EDITS if ts else post.channel
-    if wait := await broker.wait_for(lane):
+    if wait := await pace.wait_for(lane):
         if ts:  # Move the edit to the back of the queue, so that it does not delay a new brief.
             await outbox.settle(kairo, post, wait)
         return wait
@@ -89,19 +101,19 @@ async def _send(kairo: Kairo, slack: Gateway, broker: Broker, post: Post, conten
         return 0.1
     try:
         with metrics.STAGE_SECONDS.labels("post").time():
-            ts = await _write(slack, broker, post, ts, content)
+            ts = await _write(slack, pace, post, ts, content)
     except Unavailable as error:
         if not error.retry_after:  # It may have arrived: the next attempt looks before it posts.
             await outbox.settle(kairo, post, 0)
             raise
-        await broker.hold(lane, error.retry_after)
+        await pace.broker.hold(lane, error.retry_after)
         await outbox.settle(kairo, post, 0, begun_at=post.begun_at)
         return error.retry_after
     await outbox.record_sent(kairo, post, ts, drawn)
     return 0
 
 
-async def _write(slack: Gateway, broker: Broker, post: Post, ts: str | None, content: dict[str, Any]) -> str:
+async def _write(slack: Gateway, pace: _Pace, post: Post, ts: str | None, content: dict[str, Any]) -> str:
     if ts:
         await slack.call("chat.update", channel=post.channel, ts=ts, **content, **_NO_MARKUP)
         return ts
@@ -117,7 +129,7 @@ async def _write(slack: Gateway, broker: Broker, post: Post, ts: str | None, con
             **_NO_MARKUP,
         )
     finally:
-        await broker.hold(post.channel, SECONDS_BETWEEN_POSTS)
+        await pace.broker.hold(post.channel, SECONDS_BETWEEN_POSTS)
     return str(posted["ts"])
 
 
