@@ -10,6 +10,7 @@ from kairo_bot.core.model import Input, Model, Moment, Name, Text, Words
 from kairo_bot.core.structure import Difference
 
 Verdict = Literal["strong_match", "possible_match", "no_match"]
+STRENGTH: dict[Verdict, int] = {"no_match": 0, "possible_match": 1, "strong_match": 2}
 
 TO_COLLECT = ("vendor status", "dependency latency", "recent deploys", "saturation")
 

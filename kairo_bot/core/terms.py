@@ -106,3 +106,7 @@ def _stem(word: str) -> str:
     if len(stem) > 3:
         stem = stem.removesuffix("e")
     return stem[:-1] + "i" if len(stem) > 3 and stem.endswith("y") else stem
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

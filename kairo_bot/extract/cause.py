@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from itertools import takewhile
 
 from kairo_bot.core.episode import Action, Boundary
+from kairo_bot.core.terms import word_set
 from kairo_bot.extract.boundary import boundary_of
 from kairo_bot.extract.cues import find_cues, words_of
-from kairo_bot.extract.lexicon import Cue, word_set
+from kairo_bot.extract.lexicon import Cue
 from kairo_bot.extract.roles import Role
 from kairo_bot.extract.sentences import Sentence, clip_words, fill
 

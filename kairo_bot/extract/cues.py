@@ -6,7 +6,8 @@ from functools import cache
 from itertools import product, takewhile
 
 from kairo_bot.core.episode import Outcome
-from kairo_bot.extract.lexicon import PHRASES, Cue, word_set
+from kairo_bot.core.terms import word_set
+from kairo_bot.extract.lexicon import PHRASES, Cue
 
 _WORD = re.compile(r"\w+|;")
 _IN_A_YEAR = re.compile(r"in 20\d\d")

@@ -7,6 +7,8 @@ does not count.
 
 from enum import Enum, auto
 
+from kairo_bot.core.terms import word_set
+
 
 class Cue(Enum):
     CAUSE = auto()  # names the cause outright
@@ -37,10 +39,6 @@ class Cue(Enum):
     THEIR_FAULT = auto()
     OUR_FAULT = auto()
     NOTHING = auto()  # an idiom that would otherwise pass for a cue
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 BACK_REFERENCES = word_set("this that it but however no unfortunately neither nothing")

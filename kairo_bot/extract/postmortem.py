@@ -6,11 +6,12 @@ from itertools import groupby, pairwise
 from kairo_bot.core.episode import Episode
 from kairo_bot.core.errors import InvalidInput
 from kairo_bot.core.model import MAX_NAME
+from kairo_bot.core.terms import word_set
 from kairo_bot.extract.actions import find_actions
 from kairo_bot.extract.boundary import named_boundary
 from kairo_bot.extract.cause import find_cause
 from kairo_bot.extract.cues import words_of
-from kairo_bot.extract.lexicon import Cue, word_set
+from kairo_bot.extract.lexicon import Cue
 from kairo_bot.extract.outline import Block, read_outline
 from kairo_bot.extract.roles import Role
 from kairo_bot.extract.sentences import Sentence, clip_words, fill, is_placeholder, read_sentences

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from kairo_bot.extract.lexicon import word_set
+from kairo_bot.core.terms import word_set
 
 MAX_NAME_LENGTH = 90
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from kairo_bot.core.terms import word_set
 from kairo_bot.extract.cues import find_cues, overlap, stems, words_of
 from kairo_bot.extract.dates import leading_stamp
-from kairo_bot.extract.lexicon import Cue, word_set
+from kairo_bot.extract.lexicon import Cue
 from kairo_bot.extract.outline import LABEL_LEVEL, UNMARKED_LEVEL, Block
 from kairo_bot.extract.roles import Role, role_of
 

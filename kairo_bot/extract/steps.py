@@ -6,8 +6,9 @@ do, so each of those has to be told apart from a step.
 
 import re
 
+from kairo_bot.core.terms import word_set
 from kairo_bot.extract.cues import find_cues, words_of
-from kairo_bot.extract.lexicon import Cue, word_set
+from kairo_bot.extract.lexicon import Cue
 from kairo_bot.extract.roles import Role
 from kairo_bot.extract.sentences import Sentence
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from kairo_bot.core.episode import MAX_ITEMS, Action, Boundary, Outcome
 from kairo_bot.core.model import Model, Moment, Text
+from kairo_bot.core.terms import word_set
 from kairo_bot.extract.boundary import boundary_of
 from kairo_bot.extract.cause import CAUSE_BUDGET, CUE_WEIGHTS, announces_cause
 from kairo_bot.extract.cues import find_cues, overlap, stated_outcome, stems, words_of
-from kairo_bot.extract.lexicon import Cue, word_set
+from kairo_bot.extract.lexicon import Cue
 from kairo_bot.extract.sentences import clip_words, split_sentences
 
 _LONGEST_QUOTE = 300

@@ -2,9 +2,10 @@
 
 import re
 
+from kairo_bot.core.terms import word_set
 from kairo_bot.extract.cues import overlap, stems, words_of
 from kairo_bot.extract.dates import without_dates
-from kairo_bot.extract.lexicon import Cue, word_set
+from kairo_bot.extract.lexicon import Cue
 from kairo_bot.extract.outline import UNMARKED_LEVEL, Block
 from kairo_bot.extract.roles import Role, role_of
 from kairo_bot.extract.sentences import Sentence, clip_words

@@ -1,8 +1,9 @@
 """What a table's "Fix" or "Resolution" cell holds, which is not always a fix."""
 
 from kairo_bot.core.episode import Outcome
+from kairo_bot.core.terms import word_set
 from kairo_bot.extract.cues import find_cues, stated_outcome, words_of
-from kairo_bot.extract.lexicon import Cue, word_set
+from kairo_bot.extract.lexicon import Cue
 from kairo_bot.extract.sentences import is_placeholder
 from kairo_bot.extract.steps import is_warning
 

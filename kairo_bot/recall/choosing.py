@@ -39,7 +39,9 @@ def choose(view: View, candidates: Sequence[Candidate]) -> Choice:
     is_settled = related[0].corrects or (related[0].kinship == Kinship.WORDING and choice.score >= POSSIBLE)
     if not leads or is_settled:
         return choice
-    choice = _by_text(view, min(leads, key=lambda each: (each.kinship, len(each.comparison.differences))), candidates)
+    nearest = min(leads, key=lambda each: (each.kinship, len(each.comparison.differences)))
+    if nearest is not related[0]:
+        choice = _by_text(view, nearest, candidates)
     return choice._replace(score=max(choice.score, POSSIBLE))
 
 

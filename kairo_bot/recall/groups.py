@@ -1,16 +1,15 @@
 """One brief for a group whose members are different rules or targets."""
 
 from collections.abc import Mapping
-from typing import get_args
 
-from kairo_bot.core.brief import Brief, Member, Verdict
+from kairo_bot.core.brief import STRENGTH, Brief, Member
 
 MOST_MEMBERS = 8  # That are looked up.
 
 
 def for_group(whole: Brief, members: Mapping[str, Brief], total: int) -> Brief:
     """The brief of the member with the surest precedent. It is strong only if every member has that precedent."""
-    ranked = sorted(members.items(), key=lambda pair: get_args(Verdict).index(pair[1].verdict))
+    ranked = sorted(members.items(), key=lambda pair: -STRENGTH[pair[1].verdict])
     first = ranked[0][1]
     if whole.verdict == "strong_match" and first.verdict != "strong_match" and total == len(members):
         return whole  # This very group has been seen before.

@@ -234,14 +234,14 @@ def _may_be_one_label(one: Label, other: Label) -> bool:
     return kinds == {"environment", "place"} or ("environment" not in kinds and bool(one.stem and other.stem))
 
 
-def _is_target(change: Swap) -> bool:
-    return any(label and label.role != "plumbing" and label.stem for label in change)
+def _is_target(swap: Swap) -> bool:
+    return any(label and label.role != "plumbing" and label.stem for label in swap)
 
 
-def _counts_alone(change: Swap, then: Structure, now: Structure, all_listed: bool) -> bool:
+def _counts_alone(swap: Swap, then: Structure, now: Structure, all_listed: bool) -> bool:
     """Whether a value that only one of the two has is a difference."""
-    label, other = (change.then, now) if change.then else (change.now, then)
-    if not label or not _is_target(change) or label.stem in tokens_of(other.evidence):
+    label, other = (swap.then, now) if swap.then else (swap.now, then)
+    if not label or not _is_target(swap) or label.stem in tokens_of(other.evidence):
         return False
     is_not_production = values.environments_in(label.value, prose=label.role != "environment") - {"production"}
     return all_listed or label.name == "#rule" or bool(is_not_production and not _stated(other)[0])

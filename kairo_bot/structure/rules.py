@@ -6,15 +6,15 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from kairo_bot.core.structure import Label
+from kairo_bot.core.terms import word_set
 from kairo_bot.structure import values
 from kairo_bot.structure.fields import OTHER_RULE_NAMES, RULE_NAMES, Fields
 from kairo_bot.structure.labels import label_of
-from kairo_bot.structure.states import vocabulary
 from kairo_bot.structure.titles import NUMBERED, without_times_and_amounts
 
-SENTENCE_WORDS = vocabulary("is are was were has have had keeps seems and the a an of to not")
+SENTENCE_WORDS = word_set("is are was were has have had keeps seems and the a an of to not")
 
-SMALL_WORDS = vocabulary("is are was were has have been be a an the on at for of now still again - – —")
+SMALL_WORDS = word_set("is are was were has have been be a an the on at for of now still again - – —")
 _IDENTIFIER = re.compile(r"(?=\w*(?:[a-z\d][A-Z]\w*[a-z]|[A-Z]{2}[a-z]{2}|[A-Za-z]_[A-Z]))[A-Za-z]\w+")
 _WINDOW = re.compile(r"\d+[mhdw]")
 _SNAKE = re.compile(r"[a-z\d]+(?:_[a-z\d]+)+")

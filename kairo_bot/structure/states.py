@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from kairo_bot.core.notification import Status
+from kairo_bot.core.terms import word_set
 
 
 class Claim(NamedTuple):
@@ -17,22 +18,18 @@ class Claim(NamedTuple):
     and "Latency is up" is no recovery."""
 
 
-def vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_LEVELS = vocabulary("alert alarm problem critical crit warning warn monitoring open opened active")
+_LEVELS = word_set("alert alarm problem critical crit warning warn monitoring open opened active")
 # Alone on a line, these are more often a heading or a value in a table than a state.
-_HEADINGS = _LEVELS | vocabulary("ok up clear fixed normal recovery healthy online")
+_HEADINGS = _LEVELS | word_set("ok up clear fixed normal recovery healthy online")
 _WORDS: dict[Status, frozenset[str]] = {
     "firing": _LEVELS
-    | vocabulary(
+    | word_set(
         "firing fired triggered re-triggered retriggered renotify alerting down investigating identified "
         "reopened re-opened activated reactivated regressed escalated escalating unacknowledged unresolved "
         "ongoing nodata unhealthy degraded offline"
     ),
-    "acknowledged": vocabulary("acknowledged acknowledgement acknowledgment acked"),
-    "resolved": vocabulary(
+    "acknowledged": word_set("acknowledged acknowledgement acknowledgment acked"),
+    "resolved": word_set(
         "resolved auto-resolved autoresolved recovered recovery ok up closed cleared clear fixed restored "
         "healthy normal deactivated online"
     ),

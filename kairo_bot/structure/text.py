@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kairo_bot.structure.states import GROUP_MARK, Claim, split_state, undecorated, vocabulary
+from kairo_bot.core.terms import word_set
+from kairo_bot.structure.states import GROUP_MARK, Claim, split_state, undecorated
 from kairo_bot.structure.titles import stable_words
 
 # The title, state and labels come from the top of a text, so that reading them takes bounded time.
@@ -24,8 +25,8 @@ _DETAIL_LABEL = re.compile(
     r"hostname|instance|node|service|env|environment|cluster|namespace|region|source|team|tags|type|id|url|"
     r"runbook|assigned|assignee|owner|by)(?: \(.*\))?"
 )
-_FAILED = vocabulary("error errors exception failed failure failing")
-GENERIC = _FAILED | vocabulary(
+_FAILED = word_set("error errors exception failed failure failing")
+GENERIC = _FAILED | word_set(
     "new notification notifications event events message empty-message monitor alarms detected received "
     "raised created started update updated details heads please look you got there one high low medium info "
     "major minor urgent status state changed change prometheus alertmanager grafana uptime kuma robusta k8s "

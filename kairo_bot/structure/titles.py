@@ -4,7 +4,8 @@ import hashlib
 import re
 from collections.abc import Iterable
 
-from kairo_bot.structure.states import STATE_OF, vocabulary
+from kairo_bot.core.terms import word_set
+from kairo_bot.structure.states import STATE_OF
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|ober|ember)?"
 _UNIT = "%|[nµum]?s|[bmhdwkx]|(?:sec|second|min|minute|hr|hour|day|week)s?|[kmgt]i?b|[kmg]bps|[rq]ps|°[cf]"
@@ -24,13 +25,13 @@ _TOKEN = re.compile(r"\w+(?:[-./]\w+|(?<=\d):\d+|:\d{4,5}\b)*")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:/\d+|e-?\d+)?")
 _NAME = re.compile(r"[a-z][^\d]*\d.*")
 # After these words a number names something; anywhere else it is a measurement.
-NUMBERED = vocabulary(
+NUMBERED = word_set(
     "host node server worker shard partition broker replica instance pod vm rack zone region cluster cell db "
     "database disk gpu port vlan switch tenant customer store site line unit sensor account http code error "
     "status errno"
 )
-_MEASURED = vocabulary("is at of to above below over under than value count total depth lag size length rate")
-_FILLER = frozenset(STATE_OF) | vocabulary(
+_MEASURED = word_set("is at of to above below over under than value count total depth lag size length rate")
+_FILLER = frozenset(STATE_OF) | word_set(
     "a an the is are was were has have been be now still again back went of on in at for from to by with "
     "after since ago and this alerts incident issue priority severity needs attention "
     "fwd fw reminder repeat repeated escalation "
@@ -40,7 +41,7 @@ _REASON = re.compile(
     r" (?:is|are|went|back) (?:now |back |still )?(?:up|down|online|offline)\b(?P<where> (?:on|in|at) \S+)?"
     r"|\breason:|\bit was down\b|\bdue to having\b|\bafter passing\b"
 )
-_NO_SUBJECT = vocabulary("monitor host check site website server node instance target endpoint your")
+_NO_SUBJECT = word_set("monitor host check site website server node instance target endpoint your")
 _DEFAULT_GROUP_MARK = re.compile(r"\[(?:firing: ?\d|resolved)", re.I)
 _SHARED_LABELS = re.compile(r" \((?!instance )(?:[^()]|\([^()]*\))*\)?$")  # a long line is cut short
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from kairo_bot.structure.states import vocabulary
+from kairo_bot.core.terms import word_set
 
 _ENVIRONMENTS = {
     word: words.split()[0]
@@ -20,11 +20,11 @@ _ENVIRONMENTS = {
     )
     for word in words.split()
 }
-_ROLES = dict.fromkeys(vocabulary("primary master leader writer"), "primary") | dict.fromkeys(
-    vocabulary("replica standby secondary follower slave reader"), "replica"
+_ROLES = dict.fromkeys(word_set("primary master leader writer"), "primary") | dict.fromkeys(
+    word_set("replica standby secondary follower slave reader"), "replica"
 )
 # In a sentence these seldom mean an environment or a role: "the test failed", "on master".
-_EVERYDAY = vocabulary("stage test testing development master leader writer reader follower secondary")
+_EVERYDAY = word_set("stage test testing development master leader writer reader follower secondary")
 _ANY_NAME = re.compile("|".join([*_ENVIRONMENTS, *_ROLES]))
 _BEFORE_A_PLACE = re.compile(r"\b([a-z]+) (?:cluster|env|environment|account|namespace|database|db|server)\b")
 _NO_ENVIRONMENT = re.compile(r"/dev/|\.dev\b|\bdev[ -]?(?:team|tools|console|branch|build|mode)")

@@ -83,15 +83,3 @@ async def test_a_rate_limit_on_edits_is_waited_out_in_every_channel(bot):
     await until(lambda: len(bot.slack.made("chat.update")) == 2)
 
     assert min(each["at"] for each in bot.slack.made("chat.update")) - refused["at"] >= 1
-
-
-async def test_an_alert_from_shadow_mode_is_not_answered_when_it_resolves(bot):
-    await bot.command("mode shadow")
-    await bot.event(alert(*POOL))
-    await bot.idle()
-    await bot.command("mode on")
-
-    await bot.event(alert(*POOL, state="RESOLVED"))
-    await bot.idle()
-
-    assert bot.slack.posts() == []

@@ -160,13 +160,17 @@ def _failure_of(subject: Notification, roles: Roles) -> str:
     return failure_key(structure_of(subject.text, roles)) or subject.signature
 
 
+def _has_new_names(text: str, before: str, roles: Roles) -> bool:
+    return text != before and not names_in_group(text, roles) <= names_in_group(before, roles)
+
+
 def _update(tx: Tx, kairo: Kairo, old: Alert, new: Notification) -> Alert:
     if old.resolved_at and new.status != "firing":
         return old
     alert, roles = old.notified(new, kairo.now()), kairo.settings.config.roles
     if new.signature != old.subject.signature:  # It may be another bot's remark in the thread.
         alert = alert.model_copy(update={"subject": old.subject})
-    elif new.status == "firing" and not names_in_group(new.text, roles) <= names_in_group(old.subject.text, roles):
+    elif new.status == "firing" and _has_new_names(new.text, old.subject.text, roles):
         alert = alert.model_copy(update={"subject": new})  # The group has gained a target, which needs its own answer.
     if alert.subject is not old.subject and not old.resolved_at:
         updates.mark_stale(tx, alert.model_copy(update={"failure": _failure_of(new, roles)}))

@@ -7,7 +7,7 @@ import structlog
 from kairo_bot import metrics
 from kairo_bot.core.actor import KAIRO, Actor, Place
 from kairo_bot.core.alert import Alert, Triage
-from kairo_bot.core.brief import Brief
+from kairo_bot.core.brief import STRENGTH, Brief
 from kairo_bot.core.errors import Unavailable
 from kairo_bot.core.notification import Notification
 from kairo_bot.extract.questions import working_memory
@@ -23,7 +23,6 @@ log = structlog.get_logger()
 ASK_BANK = "ask_bank"
 _BANK_DELAY = 0.1  # Seconds, in which the reply goes out.
 _BATCH = 100
-_STRENGTH = {"no_match": 0, "possible_match": 1, "strong_match": 2}
 
 
 async def run(kairo: Kairo, channel: str) -> float | None:
@@ -135,5 +134,5 @@ def _if_unchanged(tx: Tx, seen: Alert, revision: int, brief: Brief) -> Alert | N
 
 def _is_sharper(new: Brief, old: Brief) -> bool:
     if not new.precedent or not old.precedent or new.verdict != old.verdict:
-        return _STRENGTH[new.verdict] > _STRENGTH[old.verdict]
+        return STRENGTH[new.verdict] > STRENGTH[old.verdict]
     return new.precedent.problem_id != old.precedent.problem_id
